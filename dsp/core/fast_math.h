@@ -1,0 +1,71 @@
+// Scalar maths that the compiler can vectorise, which libm's and std::complex's cannot be.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+
+namespace dualmic {
+
+inline constexpr double speed_of_sound = 343.0;  // m/s
+
+// Added to powers before a division or a logarithm: about -170 dBFS in one bin.
+inline constexpr float tiny_power = 1e-15F;
+
+// By value: the references of std::min and std::max can stop vectorisation.
+constexpr float min(float a, float b) { return a < b ? a : b; }
+constexpr float max(float a, float b) { return a > b ? a : b; }
+constexpr float clamp(float x, float low, float high) { return min(max(x, low), high); }
+constexpr float square(float x) { return x * x; }
+constexpr float mix(float from, float to, float share) { return from + share * (to - from); }
+
+// For positive, normal x. The error is below 2e-5.
+inline float fast_log2(float x) {
+  constexpr std::int32_t root_half = 0x3f3504f3;
+  constexpr std::int32_t exponent_unit = 1 << 23;
+  const auto bits = std::bit_cast<std::int32_t>(x);
+  const std::int32_t exponent = (bits - root_half) >> 23;
+  const float m = std::bit_cast<float>(bits - exponent * exponent_unit) - 1;
+  return static_cast<float>(exponent) +
+         m * (1.44257797F + m * (-0.72024143F + m * (0.48668687F + m * (-0.39458249F + m * 0.25266706F))));
+}
+
+// Saturates at 2^-100 and 2^100. The relative error is below 1e-5.
+inline float fast_exp2(float x) {
+  const float limited = clamp(x, -100, 100);
+  const auto biased = static_cast<std::int32_t>(limited + 127.5F);
+  const float f = limited - static_cast<float>(biased - 127);
+  return std::bit_cast<float>(biased << 23) *
+         (1 + f * (0.69312420F + f * (0.24024100F + f * (0.05590642F + f * 0.00958276F))));
+}
+
+inline float fast_exp(float x) { return fast_exp2(x * std::numbers::log2e_v<float>); }
+inline float fast_log(float x) { return fast_log2(x) * std::numbers::ln2_v<float>; }
+
+// The share of each new value in a first-order average that is updated every `step` seconds.
+inline float smoothing(double step, double time_constant) {
+  return static_cast<float>(-std::expm1(-step / time_constant));
+}
+
+inline double amplitude_from_db(double db) { return std::pow(10.0, db / 20); }
+inline double power_from_db(double db) { return std::pow(10.0, db / 10); }
+inline double db_from_power(double power) { return 10 * std::log10(power); }
+constexpr double radians(double degrees) { return degrees * std::numbers::pi / 180; }
+
+struct Complex {
+  float re = 0;
+  float im = 0;
+};
+
+constexpr Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+constexpr Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+constexpr Complex operator*(float scale, Complex a) { return {scale * a.re, scale * a.im}; }
+constexpr Complex operator*(Complex a, Complex b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+constexpr Complex conj(Complex a) { return {a.re, -a.im}; }
+constexpr float norm(Complex a) { return a.re * a.re + a.im * a.im; }
+constexpr Complex mix(Complex from, Complex to, float share) { return from + share * (to - from); }
+
+}  // namespace dualmic

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/bins.h"
+
+namespace dualmic {
+
+// What every method comes down to in one frame: output = first * Y1 + second * Y2.
+struct Filter {
+  // Passes Y1.
+  explicit Filter(int bins) : first(bins, {1, 0}), second(bins) {}
+
+  Complex apply(int k, Complex y1, Complex y2) const { return first[k] * y1 + second[k] * y2; }
+
+  void swap_inputs() { std::swap(first, second); }
+
+  ComplexBins first, second;
+};
+
+// One filter for each output channel. Unless `split`, the left one serves both. Mono output is their sum.
+struct OutputFilters {
+  explicit OutputFilters(int bins) : left(bins), right(bins) {}
+
+  Filter left, right;
+  bool split = false;
+};
+
+}  // namespace dualmic

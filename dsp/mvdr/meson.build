@@ -1,0 +1,1 @@
+dsp_sources += files('beamformer.cpp', 'tuning.cpp')

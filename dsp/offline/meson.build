@@ -1,0 +1,8 @@
+offline_sources = files(
+  'audio.cpp',
+  'simulation/acoustics.cpp',
+  'simulation/scene.cpp',
+)
+
+liboffline = static_library('dualmic-offline', offline_sources, dependencies: [dualmic_dep, eigen_dep, glib_dep])
+offline_dep = declare_dependency(link_with: liboffline, dependencies: dualmic_dep)

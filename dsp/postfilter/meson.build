@@ -1,0 +1,1 @@
+dsp_sources += files('post_filter.cpp')

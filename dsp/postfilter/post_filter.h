@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/filter.h"
+#include "core/framing.h"
+#include "postfilter/evidence.h"
+#include "settings/settings.h"
+
+namespace dualmic {
+
+// The last stage of both methods: turns a beam, and the evidence about it, into the frame's filter.
+class PostFilter {
+public:
+  explicit PostFilter(const Framing& framing);
+
+  void update(const Settings& settings);
+  // The filter's first input is evidence.reference.
+  void apply(const Evidence& evidence, Filter& filter);
+  // Plain denoising of one microphone.
+  void apply_alone(const Spectrum& microphone, Filter& filter);
+
+  PostFilterKind kind() const { return kind_; }
+  // Of the latest frame. With no post-filter, `talker` and `voice` are not kept up.
+  const Gains& gains() const { return gains_; }
+
+private:
+  int bins_;
+  PostFilterKind kind_ = PostFilterKind::none;
+  float floor_ = 0;
+  Gains gains_;
+  Beam lone_beam_;
+};
+
+}  // namespace dualmic

@@ -1,0 +1,131 @@
+#include "settings/parameters.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <string>
+
+#include "settings/find_named.h"
+
+namespace dualmic {
+namespace {
+
+struct NamedMethod {
+  const char* name;
+  Method method;
+};
+constexpr std::array methods{NamedMethod{"dualmic-mvdr", Method::mvdr},
+                             NamedMethod{"backtoback-spatialfilter", Method::back_to_back}};
+
+constexpr std::array booleans{Choice{"false", ""}, Choice{"true", ""}};
+
+constexpr std::array post_filters{
+    Choice{"none", "No speech model: only the spatial processing"},
+    Choice{"omlsa", "Log-spectral gain from a statistical speech model"},
+    Choice{"learned", "Small neural network: the best quality"},
+};
+
+constexpr std::array common_parameters{
+    Parameter{.name = "post-filter",
+              .help = "What removes the noise that the beam lets through",
+              .field = field<&Settings::post_filter>(),
+              .default_value = static_cast<double>(PostFilterKind::learned),
+              .choices = post_filters},
+    Parameter{.name = "max-attenuation",
+              .help = "The most that any sound is turned down after the beam",
+              .unit = "dB",
+              .field = field<&Settings::max_attenuation>(),
+              .maximum = 100,
+              .default_value = 35},
+    Parameter{.name = "primary-channel",
+              .help = "The channel of the main microphone: the one nearer the talker, or facing front",
+              .field = field<&Settings::primary_channel>(),
+              .maximum = 1},
+    Parameter{.name = "bypass",
+              .help = "Pass the primary channel unprocessed, with the same latency",
+              .field = field<&Settings::bypass>()},
+    Parameter{.name = "frame-duration",
+              .help = "Length of the analysis frame, which is also the latency",
+              .unit = "seconds",
+              .field = field<&Settings::frame_duration>(),
+              .minimum = 0.008,
+              .maximum = 0.064,
+              .default_value = 0.032,
+              .live = false},
+    Parameter{.name = "overlap",
+              .help = "Overlap of successive frames, rounded to 1 - 1/n; 0.75 takes twice the CPU of 0.5",
+              .unit = "share of a frame",
+              .field = field<&Settings::overlap>(),
+              .minimum = 0.5,
+              .maximum = 0.875,
+              .default_value = 0.5,
+              .live = false},
+};
+
+std::vector<Parameter> with_common(std::span<const Parameter> own) {
+  std::vector<Parameter> all(common_parameters.begin(), common_parameters.end());
+  all.insert(all.end(), own.begin(), own.end());
+  return all;
+}
+
+std::span<const Choice> choices_of(const Parameter& parameter) {
+  return parameter.field.type == ParameterType::boolean ? booleans : parameter.choices;
+}
+
+std::string to_text(double value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+}  // namespace
+
+const char* method_name(Method method) { return methods.at(static_cast<std::size_t>(method)).name; }
+
+Method method_named(std::string_view name) { return find_named(methods, name, "element").method; }
+
+const std::vector<Parameter>& parameters(Method method) {
+  static const std::array tables{with_common(mvdr::own_parameters()),
+                                 with_common(backtoback::own_parameters())};
+  return tables.at(static_cast<std::size_t>(method));
+}
+
+const Parameter& parameter_named(Method method, std::string_view name) {
+  return find_named(parameters(method), name, "property");
+}
+
+Settings Settings::defaults(Method method) {
+  Settings settings{.method = method};
+  for (const Parameter& parameter : parameters(method)) {
+    parameter.field.set(settings, parameter.default_value);
+  }
+  return settings;
+}
+
+void set_parameter(Settings& settings, std::string_view name, double value) {
+  const Parameter& parameter = parameter_named(settings.method, name);
+  const auto choices = choices_of(parameter);
+  const double maximum = choices.empty() ? parameter.maximum : static_cast<double>(choices.size() - 1);
+  const bool real = parameter.field.type == ParameterType::real;
+  if (!(value >= parameter.minimum && value <= maximum) || (!real && value != std::floor(value))) {
+    throw Error(std::string(name) + " must be a " + (real ? "" : "whole ") + "number from " +
+                to_text(parameter.minimum) + " to " + to_text(maximum) + ", not " + to_text(value));
+  }
+  parameter.field.set(settings, value);
+}
+
+void set_parameter(Settings& settings, std::string_view name, std::string_view text) {
+  const auto choices = choices_of(parameter_named(settings.method, name));
+  double value = 0;
+  if (choices.empty()) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || end != text.data() + text.size()) {
+      throw Error(std::string(name) + " must be a number, not '" + std::string(text) + "'");
+    }
+  } else {
+    value = static_cast<double>(&find_named(choices, text, name) - choices.data());
+  }
+  set_parameter(settings, name, value);
+}
+
+}  // namespace dualmic

@@ -1,0 +1,71 @@
+// The one definition of each parameter. Properties, options and the manual's reference come from here.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "settings/settings.h"
+
+namespace dualmic {
+
+enum class ParameterType { real, integer, boolean, choice };
+
+// A member of Settings, read and written as a double.
+struct Field {
+  ParameterType type;
+  double (*get)(const Settings&);
+  void (*set)(Settings&, double);
+};
+
+// field<&Settings::overlap>(), or field<&Settings::mvdr, &mvdr::Tuning::direction>().
+template <auto... Path>
+constexpr Field field() {
+  using Value = std::remove_reference_t<decltype((std::declval<Settings&>().*....*Path))>;
+  ParameterType type = std::is_enum_v<Value> ? ParameterType::choice : ParameterType::real;
+  if (std::is_integral_v<Value>) {
+    type = std::is_same_v<Value, bool> ? ParameterType::boolean : ParameterType::integer;
+  }
+  return {type, [](const Settings& settings) { return static_cast<double>((settings.*....*Path)); },
+          [](Settings& settings, double value) { (settings.*....*Path) = static_cast<Value>(value); }};
+}
+
+// In the order of the enumeration that it stands for.
+struct Choice {
+  const char* name;
+  const char* help;
+};
+
+struct Parameter {
+  const char* name;
+  const char* help;
+  const char* unit = "";
+  Field field;
+  double minimum = 0;  // the range is for real and integer parameters
+  double maximum = 0;
+  double default_value = 0;
+  std::span<const Choice> choices;
+  bool live = true;  // false: fixed once audio flows
+};
+
+// The element's name: "dualmic-mvdr" or "backtoback-spatialfilter".
+const char* method_name(Method method);
+// This and the functions below throw Error, saying what would be accepted.
+Method method_named(std::string_view name);
+
+const std::vector<Parameter>& parameters(Method method);
+const Parameter& parameter_named(Method method, std::string_view name);
+
+// Takes a number (in any locale, with a point), true or false, or the name of a choice.
+void set_parameter(Settings& settings, std::string_view name, std::string_view text);
+void set_parameter(Settings& settings, std::string_view name, double value);
+
+}  // namespace dualmic
+
+namespace dualmic::mvdr {
+std::span<const Parameter> own_parameters();
+}
+namespace dualmic::backtoback {
+std::span<const Parameter> own_parameters();
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "settings/settings.h"
+
+namespace dualmic {
+
+struct PresetValue {
+  const char* parameter;
+  const char* text;
+};
+
+struct Preset {
+  const char* name;
+  const char* help;
+  std::span<const PresetValue> values;
+};
+
+std::span<const Preset> presets(Method method);
+
+// Sets what the preset names. What only the method's other presets name returns to its default, so presets
+// do not pile up; the rest, such as the geometry, is left alone. Throws Error for an unknown name.
+void apply_preset(Settings& settings, std::string_view name);
+
+}  // namespace dualmic
+
+namespace dualmic::mvdr {
+std::span<const Preset> own_presets();
+}
+namespace dualmic::backtoback {
+std::span<const Preset> own_presets();
+}

@@ -1,0 +1,27 @@
+// The values of all parameters. Their names, units, ranges and defaults are in the table of parameters.h.
+#pragma once
+
+#include "backtoback/tuning.h"
+#include "mvdr/tuning.h"
+
+namespace dualmic {
+
+enum class Method { mvdr, back_to_back };
+enum class PostFilterKind { none, omlsa, learned };
+
+struct Settings {
+  static Settings defaults(Method method);
+
+  Method method;
+  PostFilterKind post_filter;
+  double max_attenuation;
+  int primary_channel;
+  double mic_spacing;
+  bool bypass;
+  double frame_duration;
+  double overlap;
+  mvdr::Tuning mvdr;
+  backtoback::Tuning back_to_back;
+};
+
+}  // namespace dualmic

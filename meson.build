@@ -1,0 +1,21 @@
+project('dualmic', 'c', 'cpp',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'optimization=2', 'warning_level=2'])
+
+cpp = meson.get_compiler('cpp')
+
+# The per-bin loops vectorise only with these. None of them lets the compiler assume finite values.
+add_project_arguments(
+  cpp.get_supported_arguments('-fopenmp-simd', '-fno-math-errno', '-fno-trapping-math', '-ffp-contract=fast',
+                              '-fno-semantic-interposition', '-Wno-missing-field-initializers'),
+  language: 'cpp')
+
+glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
+eigen_dep = dependency('eigen3', include_type: 'system')
+fft_dep = [dependency('fftw3f'), cpp.find_library('fftw3f_threads')]
+
+subdir('dsp')
+subdir('gst')
+subdir('tests')
