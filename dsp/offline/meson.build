@@ -1,5 +1,9 @@
 offline_sources = files(
   'audio.cpp',
+  'enhance.cpp',
+  'fourier.cpp',
+  'metrics.cpp',
+  'stoi.cpp',
   'simulation/acoustics.cpp',
   'simulation/scene.cpp',
 )
