@@ -1,1 +1,1 @@
-dsp_sources += files('profile.cpp')
+dsp_sources += files('profile.cpp', 'profile_file.cpp')
