@@ -1,0 +1,28 @@
+gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
+gst_audio_dep = dependency('gstreamer-audio-1.0', include_type: 'system')
+
+plugin_sources = files(
+  'caps.cpp',
+  'element.cpp',
+  'metas.cpp',
+  'options.cpp',
+  'plugin.cpp',
+  'presets.cpp',
+  'properties.cpp',
+  'samples.cpp',
+  'stream.cpp',
+  'timeline.cpp',
+)
+
+plugin = library('gstdualmic', plugin_sources,
+  cpp_args: [
+    '-DPACKAGE="@0@"'.format(meson.project_name()),
+    '-DVERSION="@0@"'.format(meson.project_version()),
+    '-DPLUGIN_LICENSE="GPL"',  # because FFTW is
+  ],
+  dependencies: [dualmic_dep, gst_dep, gst_audio_dep],
+  gnu_symbol_visibility: 'inlineshidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0')
+plugin_dir = meson.current_build_dir()
+plugin_includes = include_directories('.')

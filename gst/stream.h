@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "element.h"
+#include "enhancer.h"
+#include "samples.h"
+#include "timeline.h"
+
+namespace dualmic::gst {
+
+// What flows through an element between its start and its stop. Only the streaming thread uses it.
+class Stream {
+public:
+  // Throws Error if the profile cannot be loaded.
+  explicit Stream(Element* element);
+
+  void set_format(const GstAudioInfo& input, int output_channels);
+  GstClockTime latency() const;
+
+  // Leaves `output` alone while the delay is filling. Throws Error for a malformed buffer.
+  GstFlowReturn process(GstBuffer* input, GstBuffer** output);
+  // Drains or forgets, as the event calls for.
+  void before_event(GstEvent* event);
+
+private:
+  Owned<GstBuffer> enhance(const InputSamples& input);
+  Owned<GstBuffer> pass_primary(const InputSamples& input);
+  Owned<GstBuffer> allocate(std::size_t frames) const;
+  GstFlowReturn drain();
+  void forget();
+  void take_options();
+  void follow_controllers(GstClockTime time);
+  void warn_of_bad_input();
+  void warn_once(bool& warned, const std::string& text);
+
+  Element* element_;
+  Options options_;
+  Profile profile_;
+  GstAudioInfo format_{};
+  int output_channels_ = 1;
+  std::unique_ptr<SampleConverter> converter_;
+  std::unique_ptr<Enhancer> enhancer_;
+  std::vector<float> input_, output_;
+  Timeline timeline_;
+  GstSegment segment_{};
+  std::string stream_id_;
+  struct {
+    bool direction = false;
+    bool samples = false;
+    bool microphone = false;
+  } warned_;
+};
+
+}  // namespace dualmic::gst
