@@ -14,7 +14,17 @@ add_project_arguments(
 
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 eigen_dep = dependency('eigen3', include_type: 'system')
-fft_dep = [dependency('fftw3f'), cpp.find_library('fftw3f_threads')]
+if get_option('fft') == 'fftw'
+  fft_dep = [dependency('fftw3f'), cpp.find_library('fftw3f_threads')]
+else
+  fft_dep = dependency('kissfft-float', include_type: 'system').partial_dependency(compile_args: true)
+endif
+# What the plugin declares: linking FFTW puts the binaries under the GPL.
+plugin_license = get_option('fft') == 'fftw' ? 'GPL' : 'LGPL'
+
+pkgconfig = import('pkgconfig')
+# For C programs that link the static libraries.
+cpp_runtime = ['-lstdc++', '-lm']
 
 subdir('dsp')
 subdir('gst')

@@ -1,0 +1,60 @@
+/* libdualmic: speech from two microphones, without GStreamer.
+ * Build with `pkg-config --cflags --libs dualmic`.
+ *
+ * An instance is for one thread at a time; different instances are independent. A call that fails returns
+ * NULL, false or -1, changes nothing, and leaves its reason for dualmic_error(). */
+#ifndef DUALMIC_H
+#define DUALMIC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct Dualmic Dualmic;
+
+/* `method` is an element's name: "dualmic-mvdr" or "backtoback-spatialfilter". `rate` is from 8000 to
+ * 192000 Hz. `output_channels` is 1 or 2; the two are the same unless look is "both". */
+Dualmic* dualmic_new(const char* method, int rate, int output_channels);
+/* Accepts NULL. */
+void dualmic_free(Dualmic* dualmic);
+
+/* Sets one of the element's signal-processing properties, spelt as for gst-launch-1.0 in any locale:
+ * ("post-filter", "omlsa"), ("max-attenuation", "12.5"), ("bypass", "true").
+ *
+ * Changes take effect at the next hop and keep what has been learned. The exceptions are frame-duration,
+ * overlap, a preset that changes those, and a profile: they start the instance afresh, and fail while it
+ * holds audio, that is, between dualmic_process() and dualmic_drain() or dualmic_reset(). */
+bool dualmic_set(Dualmic* dualmic, const char* name, const char* value);
+bool dualmic_set_number(Dualmic* dualmic, const char* name, double value);
+/* "paper", "recognition" or "music". */
+bool dualmic_load_preset(Dualmic* dualmic, const char* name);
+/* A file from `dualmic calibrate` or a built-in profile's name; NULL for none. */
+bool dualmic_load_profile(Dualmic* dualmic, const char* file_or_name);
+
+/* Takes any number of frames of interleaved stereo with a full scale of 1, and returns the number of frames
+ * written to `output`, which needs room for `frames` and must not overlap `input`. Output frame i is
+ * input frame i, enhanced: the first dualmic_latency() frames are held back, and from then on as many come
+ * out as go in. It does not allocate, lock or block, so an audio callback may call it. */
+ptrdiff_t dualmic_process(Dualmic* dualmic, const float* input, size_t frames, float* output);
+/* At the end of the input or a break in it: writes the frames still held, at most dualmic_latency(), and
+ * returns their number. Keeps what has been learned about the talker and the noise. */
+ptrdiff_t dualmic_drain(Dualmic* dualmic, float* output);
+/* Discards held audio and all that has been learned. Keeps the settings and the profile. */
+bool dualmic_reset(Dualmic* dualmic);
+
+/* In frames. Only frame-duration and overlap change it. */
+ptrdiff_t dualmic_latency(const Dualmic* dualmic);
+
+/* Why this thread's latest failed call failed, as one line for the user. Valid until the next failure. */
+const char* dualmic_error(void);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
