@@ -18,7 +18,7 @@ plugin = library('gstdualmic', plugin_sources,
   cpp_args: [
     '-DPACKAGE="@0@"'.format(meson.project_name()),
     '-DVERSION="@0@"'.format(meson.project_version()),
-    '-DPLUGIN_LICENSE="GPL"',  # because FFTW is
+    '-DPLUGIN_LICENSE="@0@"'.format(plugin_license),
   ],
   dependencies: [dualmic_dep, gst_dep, gst_audio_dep],
   gnu_symbol_visibility: 'inlineshidden',
