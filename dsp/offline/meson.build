@@ -6,6 +6,7 @@ offline_sources = files(
   'stoi.cpp',
   'simulation/acoustics.cpp',
   'simulation/scene.cpp',
+  'simulation/setups.cpp',
 )
 
 liboffline = static_library('dualmic-offline', offline_sources, dependencies: [dualmic_dep, eigen_dep, glib_dep])

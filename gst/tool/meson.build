@@ -1,0 +1,33 @@
+subdir('plot')
+
+command_sources = files(
+  'simulate.cpp',
+)
+
+# What every subcommand builds on. The tests read and write their files with it too.
+tool_deps = [offline_dep, glib_dep, dependency('threads')]
+foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'gstreamer-pbutils-1.0', 'json-glib-1.0']
+  tool_deps += dependency(name, include_type: 'system')
+endforeach
+tool_frame = static_library('dualmic-tool',
+  'cli/command_line.cpp',
+  'cli/manual.cpp',
+  'cli/output_file.cpp',
+  'cli/processing_options.cpp',
+  'cli/progress.cpp',
+  'cli/report.cpp',
+  'cli/text.cpp',
+  'media/audio_file.cpp',
+  'media/audio_stream.cpp',
+  'media/channel_pair.cpp',
+  'media/completeness.cpp',
+  'media/pipeline.cpp',
+  cpp_args: '-DDUALMIC_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: '..',
+  dependencies: tool_deps)
+tool_frame_dep = declare_dependency(link_with: tool_frame, include_directories: '..', dependencies: tool_deps)
+
+dualmic_command = executable('dualmic', 'main.cpp', command_sources,
+  dependencies: [tool_frame_dep, plot_dep],
+  install_rpath: get_option('prefix') / get_option('libdir'),
+  install: true)

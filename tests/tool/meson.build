@@ -1,0 +1,11 @@
+user_deps = [tool_frame_dep, dependency('gio-2.0', include_type: 'system')]
+user = static_library('user', 'user.cpp',
+  cpp_args: '-DDUALMIC_COMMAND="@0@"'.format(dualmic_command.full_path()),
+  dependencies: user_deps)
+
+foreach name : [
+  'simulate',
+]
+  test(name, executable('test_' + name, 'test_' + name + '.cpp', link_with: user, dependencies: user_deps),
+    depends: dualmic_command, protocol: 'tap', suite: 'tool', timeout: 180)
+endforeach
