@@ -26,3 +26,7 @@ plugin = library('gstdualmic', plugin_sources,
   install_dir: get_option('libdir') / 'gstreamer-1.0')
 plugin_dir = meson.current_build_dir()
 plugin_includes = include_directories('.')
+
+if get_option('tools').allowed()
+  subdir('tool')
+endif

@@ -6,3 +6,6 @@ plugin_env = environment({
 })
 
 subdir('dsp')
+if get_option('tools').allowed()
+  subdir('tool')
+endif
