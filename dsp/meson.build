@@ -6,6 +6,7 @@ subdir('health')
 subdir('postfilter')
 subdir('mvdr')
 subdir('backtoback')
+subdir('meter')
 
 # The library, the plugin and the command each link this archive, so none of them has to find another at run
 # time, and the C++ inside is no part of any ABI.

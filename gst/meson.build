@@ -9,6 +9,7 @@ plugin_sources = files(
   'plugin.cpp',
   'presets.cpp',
   'properties.cpp',
+  'reporter.cpp',
   'samples.cpp',
   'stream.cpp',
   'timeline.cpp',

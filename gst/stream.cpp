@@ -20,7 +20,7 @@ Stream::Stream(Element* element) : element_(element) {
 void Stream::set_format(const GstAudioInfo& input, int output_channels) {
   if (input.rate != format_.rate) {
     drain();
-    enhancer_ = std::make_unique<Enhancer>(options_.settings, profile_, input.rate);
+    start_enhancer(input.rate);
     timeline_.set_rate(input.rate);
   }
   const Framing& framing = enhancer_->framing();
@@ -30,6 +30,12 @@ void Stream::set_format(const GstAudioInfo& input, int output_channels) {
   output_.resize(2L * framing.size);
   format_ = input;
   output_channels_ = output_channels;
+}
+
+void Stream::start_enhancer(int rate) {
+  reporter_.reset();
+  enhancer_ = std::make_unique<Enhancer>(element_->state->options.get().settings, profile_, rate);
+  take_options();
 }
 
 GstClockTime Stream::latency() const { return timeline_.duration(enhancer_->framing().delay()); }
@@ -69,17 +75,22 @@ Owned<GstBuffer> Stream::enhance(const InputSamples& input) {
     const Mapping mapping(output.get(), GST_MAP_WRITE);
     guint8* next = mapping.data();
     for (std::size_t done = 0; done < input.frames();) {
-      const std::size_t count = std::min(input.frames() - done, stft.frames_until_hop());
-      converter_->read(input, done, static_cast<int>(count), input_.data());
-      done += count;
-      if (controlled && count == stft.frames_until_hop()) {
-        follow_controllers(timeline_.input_time(input.frames() - done));
+      const std::size_t left = input.frames() - done;
+      if (controlled && left >= stft.frames_until_hop()) {
+        follow_controllers(timeline_.input_time(left - stft.frames_until_hop()));
       }
       if (element_->state->options.take_change()) {
         take_options();
       }
+      const std::size_t count = std::min<std::size_t>(
+          {left, stft.frames_until_hop(), reporter_ ? reporter_->frames_until_report() : left});
+      converter_->read(input, done, static_cast<int>(count), input_.data());
       const std::size_t made = enhancer_->process(input_.data(), count, output_.data(), output_channels_);
       next = converter_->write(output_.data(), static_cast<int>(made) * output_channels_, next);
+      if (reporter_) {
+        reporter_->advance(count, timeline_.input_time(left), segment_);
+      }
+      done += count;
     }
   }
   warn_of_bad_input();
@@ -126,6 +137,9 @@ GstFlowReturn Stream::drain() {
   timeline_.stamp_output(tail.get(), frames);
   timeline_.end_run();
   warn_of_bad_input();
+  if (reporter_) {
+    reporter_->report(segment_);
+  }
   const GstFlowReturn result = gst_pad_push(element_->parent.srcpad, tail.release());
   GST_DEBUG_OBJECT(element_, "drained %zu frames: %s", frames, gst_flow_get_name(result));
   return result;
@@ -134,7 +148,7 @@ GstFlowReturn Stream::drain() {
 void Stream::forget() {
   GST_DEBUG_OBJECT(element_, "forgetting what was learned");
   if (enhancer_) {
-    enhancer_ = std::make_unique<Enhancer>(options_.settings, profile_, format_.rate);
+    start_enhancer(format_.rate);
   }
   timeline_.end_run();
   timeline_.restart_at(GST_CLOCK_TIME_NONE);
@@ -189,6 +203,14 @@ void Stream::take_options() {
   const Settings& settings = options_.settings;
   if (enhancer_) {
     enhancer_->update(settings);
+    if (!options_.post_messages) {
+      reporter_.reset();
+    } else {
+      if (!reporter_) {
+        reporter_ = std::make_unique<Reporter>(element_, *enhancer_);
+      }
+      reporter_->update(options_);
+    }
   }
   if (settings.method == Method::mvdr && settings.mvdr.direction >= 0 && settings.mic_spacing == 0) {
     warn_once(warned_.direction, "direction has no effect without mic-spacing");

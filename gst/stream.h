@@ -5,6 +5,7 @@
 
 #include "element.h"
 #include "enhancer.h"
+#include "reporter.h"
 #include "samples.h"
 #include "timeline.h"
 
@@ -30,6 +31,7 @@ private:
   Owned<GstBuffer> allocate(std::size_t frames) const;
   GstFlowReturn drain();
   void forget();
+  void start_enhancer(int rate);
   void take_options();
   void follow_controllers(GstClockTime time);
   void warn_of_bad_input();
@@ -42,6 +44,7 @@ private:
   int output_channels_ = 1;
   std::unique_ptr<SampleConverter> converter_;
   std::unique_ptr<Enhancer> enhancer_;
+  std::unique_ptr<Reporter> reporter_;
   std::vector<float> input_, output_;
   Timeline timeline_;
   GstSegment segment_{};

@@ -1,0 +1,1 @@
+dsp_sources += files('delay_finder.cpp', 'meter.cpp')
