@@ -30,6 +30,11 @@ constexpr Covariance operator*(float scale, Covariance c) {
 constexpr float trace(Covariance c) { return c.first + c.second; }
 constexpr float determinant(Covariance c) { return c.first * c.second - norm(c.cross); }
 
+// tr(a^-1 b) det(a).
+constexpr float adjugate_product(Covariance a, Covariance b) {
+  return a.second * b.first + a.first * b.second - 2 * (a.cross * conj(b.cross)).re;
+}
+
 // Adds to the diagonal, so that the matrix can be inverted in single precision.
 constexpr Covariance loaded(Covariance c) {
   const float load = 1e-4F * trace(c) + tiny_power;

@@ -43,6 +43,15 @@ inline float fast_exp2(float x) {
 inline float fast_exp(float x) { return fast_exp2(x * std::numbers::log2e_v<float>); }
 inline float fast_log(float x) { return fast_log2(x) * std::numbers::ln2_v<float>; }
 
+// A Pade approximant. The error is below 1e-4.
+constexpr float fast_tanh(float x) {
+  const float t = clamp(x, -4.97F, 4.97F);
+  const float s = t * t;
+  return t * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + s * 28)));
+}
+
+constexpr float fast_sigmoid(float x) { return 0.5F + 0.5F * fast_tanh(0.5F * x); }
+
 // The share of each new value in a first-order average that is updated every `step` seconds.
 inline float smoothing(double step, double time_constant) {
   return static_cast<float>(-std::expm1(-step / time_constant));

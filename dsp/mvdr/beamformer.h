@@ -21,6 +21,9 @@ private:
   CovarianceBins matrix_;
 };
 
+// The network eases off the beam by itself (Gains::beam_share), so it is given a bolder one.
+inline constexpr float compensation_with_network = 0.3F;
+
 // Sets the canceller that leaves the least noise, and forms the beam. With `leak_compensation` at 0 this is
 // the MVDR beamformer. Above 0 the talker's leak counts as noise in the blocked channel, so the beam eases
 // off where it would add more of the talker's reverberation than it removes noise.

@@ -2,34 +2,57 @@
 
 #include "../processor.h"
 #include "mvdr/beamformer.h"
-#include "profile/profile.h"
+#include "mvdr/kalman_rtf.h"
+#include "mvdr/mc_spp.h"
+#include "mvdr/prior_learner.h"
+#include "mvdr/talker_detector.h"
 
 namespace dualmic::mvdr {
 
+// Martín-Doñas, López-Espejo, Gomez and Peinado, "An Extended Kalman Filter for RTF Estimation in
+// Dual-Microphone Smartphones": noise tracking, RTF estimation and an MVDR beam.
 class Processor final : public dualmic::Processor {
 public:
-  Processor(const Framing& framing, const Profile& /*profile*/)
-      : bins_(framing.bins()), noise_(bins_), beam_(bins_), post_filter_(framing) {
-    beam_.rtf.fill({1, 0});
-    beam_.leak.fill(0.1F);
-  }
-  void update(const Settings& settings) override { post_filter_.update(settings); }
-  void process(const Spectrum& primary, const Spectrum& secondary, OutputFilters& filters) override {
-    noise_.learn(primary, secondary, talker_presence(), 0.02F);
-    form_mvdr_beam(bins_, primary, secondary, noise_.matrix(), 1, beam_);
-    post_filter_.apply({primary, beam_, Guidance::given}, filters.left);
-  }
-  void process_alone(const Spectrum& microphone, OutputFilters& filters) override {
-    post_filter_.apply_alone(microphone, filters.left);
-  }
+  Processor(const Framing& framing, const Profile& profile);
+
+  void update(const Settings& settings) override;
+  void process(const Spectrum& primary, const Spectrum& secondary, OutputFilters& filters) override;
+  void process_alone(const Spectrum& microphone, OutputFilters& filters) override;
   PostFilter& post_filter() override { return post_filter_; }
-  const Bins& talker_presence() const override { return post_filter_.gains().talker; }
+  const Bins& talker_presence() const override { return *talker_; }
 
 private:
-  int bins_;
+  void choose_prior(double spacing, double direction);
+  void start_from_prior();
+  void process_as_published(const Spectrum& y1, const Spectrum& y2, Filter& filter);
+  void process_guarded(const Spectrum& y1, const Spectrum& y2, Filter& filter);
+  void beamform(const Spectrum& y1, const Spectrum& y2, Filter& filter);
+  void average_input(const Spectrum& y1, const Spectrum& y2, const Bins& weight);
+  void track_rtf(const Spectrum& y1, const Spectrum& y2);
+  void learn_prior(const Spectrum& y1, const Spectrum& y2, const Bins& voice);
+
+  Framing framing_;
+  bool has_profile_;
+  Guidance guidance_;
+  Tuning tuning_{.direction = -1};
+  double spacing_ = 0;
+  float noise_rate_ = 0;
+  float input_rate_ = 0;
+  float talker_rate_ = 0;
+  float gate_threshold_ = 0;
+  KalmanRtf::Constants kalman_constants_{};
+
+  Prior prior_;
+  PriorLearner learner_;
   NoiseCovariance noise_;
+  CovarianceBins input_;
+  McSpp mc_spp_;
+  TalkerDetector detector_;
+  Bins gate_, everywhere_;
+  KalmanRtf kalman_;
   Beam beam_;
   PostFilter post_filter_;
+  const Bins* talker_;
 };
 
 }  // namespace dualmic::mvdr

@@ -8,6 +8,7 @@
 namespace dualmic::offline {
 
 // Trains an RTF prior (eqs. 16-19 of the eKF paper) from clean takes, which may differ in sample rate.
+// X2 / X1 is heavy-tailed, so each value counts by |X1|^2.
 class Calibration {
 public:
   // `reference` is the channel that the RTF starts from. Throws Error, starting with `name`, for a take that
@@ -18,8 +19,7 @@ public:
   RtfPrior prior() const;
 
 private:
-  struct TakeBin;
-  std::vector<std::vector<RtfStatistics>> takes_;
+  std::vector<RtfPrior> takes_;
 };
 
 }  // namespace dualmic::offline

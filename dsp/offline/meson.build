@@ -1,7 +1,9 @@
 offline_sources = files(
   'audio.cpp',
+  'calibration.cpp',
   'enhance.cpp',
   'fourier.cpp',
+  'frames.cpp',
   'metrics.cpp',
   'stoi.cpp',
   'simulation/acoustics.cpp',

@@ -2,16 +2,23 @@
 
 namespace dualmic {
 
-PostFilter::PostFilter(const Framing& framing) : bins_(framing.bins()), gains_(bins_), lone_beam_(bins_) {}
+PostFilter::PostFilter(const Framing& framing)
+    : bins_(framing.bins()), gains_(bins_), lone_beam_(bins_), omlsa_(framing), learned_(framing) {}
 
 void PostFilter::update(const Settings& settings) {
+  if (settings.post_filter != kind_) {
+    gains_.beam_share.fill(1);
+  }
   kind_ = settings.post_filter;
   floor_ = static_cast<float>(amplitude_from_db(-settings.max_attenuation));
 }
 
 void PostFilter::apply(const Evidence& evidence, Filter& filter) {
-  gains_.beam_share.fill(1);
-  if (evidence.spatial_probability != nullptr) {
+  if (kind_ == PostFilterKind::learned) {
+    learned_.estimate(evidence, gains_);
+  } else if (kind_ == PostFilterKind::omlsa) {
+    omlsa_.estimate(evidence, gains_);
+  } else if (evidence.spatial_probability != nullptr) {
     gains_.gain = *evidence.spatial_probability;
   } else {
     gains_.gain.fill(1);

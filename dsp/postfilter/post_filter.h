@@ -2,7 +2,8 @@
 
 #include "core/filter.h"
 #include "core/framing.h"
-#include "postfilter/evidence.h"
+#include "postfilter/learned/learned_filter.h"
+#include "postfilter/omlsa.h"
 #include "settings/settings.h"
 
 namespace dualmic {
@@ -21,6 +22,7 @@ public:
   PostFilterKind kind() const { return kind_; }
   // Of the latest frame. With no post-filter, `talker` and `voice` are not kept up.
   const Gains& gains() const { return gains_; }
+  LearnedFilter& learned() { return learned_; }
 
 private:
   int bins_;
@@ -28,6 +30,8 @@ private:
   float floor_ = 0;
   Gains gains_;
   Beam lone_beam_;
+  Omlsa omlsa_;
+  LearnedFilter learned_;
 };
 
 }  // namespace dualmic

@@ -1,1 +1,1 @@
-dsp_sources += files('profile.cpp', 'profile_file.cpp')
+dsp_sources += files('built_in.cpp', 'geometry.cpp', 'profile.cpp', 'profile_file.cpp')

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/bins.h"
+#include "core/framing.h"
+
+namespace dualmic {
+
+// Stationary noise power, tracked through speech after Gerkmann and Hendriks, "Unbiased MMSE-Based Noise
+// Power Estimation With Low Complexity and Low Tracking Delay".
+class NoiseFloor {
+public:
+  explicit NoiseFloor(const Framing& framing);
+
+  void track(const Spectrum& spectrum);
+
+  const Bins& power() const { return power_; }
+  // The probability that the latest frame held more than noise.
+  const Bins& presence() const { return presence_; }
+
+private:
+  int bins_;
+  float rate_, presence_rate_;
+  int first_frames_;
+  int frames_ = 0;
+  Bins power_, presence_, mean_presence_;
+};
+
+}  // namespace dualmic

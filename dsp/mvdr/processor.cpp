@@ -1,0 +1,144 @@
+#include "mvdr/processor.h"
+
+#include "mvdr/covariance_rtf.h"
+#include "profile/geometry.h"
+
+namespace dualmic::mvdr {
+namespace {
+
+// Per second. A prior that is being learned moves with the talker, and the filter must keep up with it.
+constexpr double pull_to_learned_prior = 4;
+
+}  // namespace
+
+Processor::Processor(const Framing& framing, const Profile& profile)
+    : framing_(framing),
+      has_profile_(!profile.talker.empty()),
+      guidance_(has_profile_ ? Guidance::given : Guidance::learned),
+      prior_(framing.bins()),
+      learner_(framing.bins()),
+      noise_(framing.bins()),
+      input_(framing.bins()),
+      mc_spp_(framing),
+      detector_(framing),
+      gate_(framing.bins()),
+      everywhere_(framing.bins(), 1),
+      kalman_(framing.bins()),
+      beam_(framing.bins()),
+      post_filter_(framing),
+      talker_(&detector_.talker()) {
+  prior_.leak.fill(1);
+  if (has_profile_) {
+    prior_.sample(profile.talker, framing);
+  }
+  start_from_prior();
+}
+
+void Processor::start_from_prior() {
+  beam_.rtf = prior_.mean;
+  beam_.leak = prior_.leak;
+  kalman_.start(prior_);
+}
+
+void Processor::choose_prior(double spacing, double direction) {
+  guidance_ = spacing > 0 && direction >= 0 ? Guidance::given : Guidance::learned;
+  if (guidance_ == Guidance::given) {
+    prior_.sample(Geometry{spacing, direction}, framing_);
+    start_from_prior();
+  }
+}
+
+void Processor::update(const Settings& settings) {
+  if (!has_profile_ && (settings.mic_spacing != spacing_ || settings.mvdr.direction != tuning_.direction)) {
+    choose_prior(settings.mic_spacing, settings.mvdr.direction);
+  }
+  spacing_ = settings.mic_spacing;
+  tuning_ = settings.mvdr;
+  const double hop = framing_.hop_seconds();
+  noise_rate_ = smoothing(hop, tuning_.noise_time_constant);
+  input_rate_ = smoothing(hop, tuning_.signal_time_constant);
+  talker_rate_ = smoothing(hop, tuning_.talker_time_constant);
+  gate_threshold_ = static_cast<float>(power_from_db(tuning_.gate_threshold));
+  const double pull = tuning_.prior_pull + (guidance_ == Guidance::learned ? pull_to_learned_prior : 0);
+  kalman_constants_ = {.process_noise = static_cast<float>(tuning_.process_noise),
+                       .pull = smoothing(hop * pull, 1),
+                       .leak_compensation = static_cast<float>(tuning_.leak_compensation)};
+  post_filter_.update(settings);
+}
+
+void Processor::process(const Spectrum& primary, const Spectrum& secondary, OutputFilters& filters) {
+  if (tuning_.noise_estimator == NoiseEstimatorKind::mc_spp) {
+    process_as_published(primary, secondary, filters.left);
+  } else {
+    process_guarded(primary, secondary, filters.left);
+  }
+}
+
+void Processor::process_alone(const Spectrum& microphone, OutputFilters& filters) {
+  post_filter_.apply_alone(microphone, filters.left);
+  talker_ = &post_filter_.gains().talker;
+}
+
+void Processor::process_as_published(const Spectrum& y1, const Spectrum& y2, Filter& filter) {
+  average_input(y1, y2, everywhere_);
+  mc_spp_.track(y1, y2, input_, noise_rate_, noise_.matrix());
+  talker_ = &mc_spp_.presence();
+  for_each_bin(framing_.bins(), [this, threshold = gate_threshold_](int k) {
+    gate_[k] = mc_spp_.beta()[k] > threshold ? 1.0F : 0.0F;  // section II-B
+  });
+  learn_prior(y1, y2, gate_);
+  track_rtf(y1, y2);
+  beamform(y1, y2, filter);
+}
+
+// The beam comes first, because telling the talker from other sound takes the blocked channel.
+void Processor::process_guarded(const Spectrum& y1, const Spectrum& y2, Filter& filter) {
+  beamform(y1, y2, filter);
+  const bool network = post_filter_.kind() == PostFilterKind::learned;
+  if (!network) {
+    detector_.judge(y1, beam_);
+  }
+  talker_ = network ? &post_filter_.gains().talker : &detector_.talker();
+  const Bins& talker = *talker_;
+
+  noise_.learn(y1, y2, talker, noise_rate_);
+  learn_prior(y1, y2, network ? post_filter_.gains().voice : detector_.voice());
+  for_each_bin(framing_.bins(), [&](int k) { gate_[k] = square(square(talker[k])); });
+  if (tuning_.rtf_estimator != RtfEstimatorKind::ekf && tuning_.rtf_estimator != RtfEstimatorKind::fixed) {
+    average_input(y1, y2, gate_);
+  }
+  track_rtf(y1, y2);
+}
+
+void Processor::beamform(const Spectrum& y1, const Spectrum& y2, Filter& filter) {
+  const bool network = post_filter_.kind() == PostFilterKind::learned;
+  const float compensation = kalman_constants_.leak_compensation * (network ? compensation_with_network : 1);
+  form_mvdr_beam(framing_.bins(), y1, y2, noise_.matrix(), compensation, beam_);
+  post_filter_.apply({.reference = y1, .beam = beam_, .guidance = guidance_, .may_fall_back = true}, filter);
+}
+
+void Processor::average_input(const Spectrum& y1, const Spectrum& y2, const Bins& weight) {
+  for_each_bin(framing_.bins(), [&, rate = input_rate_](int k) {
+    input_.set(k, mix(input_[k], outer_product(y1[k], y2[k]), rate * weight[k]));
+  });
+}
+
+void Processor::track_rtf(const Spectrum& y1, const Spectrum& y2) {
+  if (tuning_.rtf_estimator == RtfEstimatorKind::ekf) {
+    kalman_.update(y1, y2, noise_.matrix(), gate_, prior_, kalman_constants_, beam_.rtf);
+  } else if (tuning_.rtf_estimator == RtfEstimatorKind::fixed) {
+    beam_.rtf = prior_.mean;
+  } else {
+    estimate_rtf_from_covariances(tuning_.rtf_estimator, framing_.bins(), input_, noise_.matrix(), gate_,
+                                  beam_.rtf);
+  }
+}
+
+void Processor::learn_prior(const Spectrum& y1, const Spectrum& y2, const Bins& voice) {
+  if (guidance_ == Guidance::learned) {
+    learner_.learn(y1, y2, *talker_, voice, talker_rate_, prior_);
+    beam_.leak = prior_.leak;
+  }
+}
+
+}  // namespace dualmic::mvdr

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "postfilter/learned/layers.h"
+
+namespace dualmic::learned {
+
+// The hop that the network was trained at.
+inline constexpr double trained_hop_seconds = 0.016;
+
+// Two recurrent cells whose weights all bands share, with one GRU for the whole frame between them.
+class Network {
+public:
+  // `pace` is the hop over the trained hop; below 1 it slows the recurrences to match.
+  explicit Network(float pace = 1) : pace_(min(pace, 1)) {}
+
+  // They must outlive the network.
+  void use_weights(const Weights& weights) { weights_ = &weights; }
+
+  // From 0 to 1: talker, beam share and voice.
+  const std::array<Row, outputs>& step(const FeatureRows& features);
+
+private:
+  template <int Width>
+  void run_cell(const CellWeights& weights, Activations<channels>& state);
+  template <int Width>
+  void run_frame_gru();
+
+  const Weights* weights_ = &built_in_weights();
+  float pace_;
+  Activations<channels> first_state_, second_state_;
+  alignas(64) float frame_state_[frame_units]{};
+  Activations<channels + summary_channels> main_;  // the last rows hold what the frame's GRU says
+  Activations<channels> spread_;
+  Activations<2 * channels> scratch_;
+  alignas(64) std::array<Row, outputs> outputs_{};
+};
+
+}  // namespace dualmic::learned

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "profile/profile.h"
+
+namespace dualmic {
+
+// "close-talk", "far-talk" or "laptop".
+std::optional<Profile> built_in_profile(std::string_view name);
+
+}  // namespace dualmic
