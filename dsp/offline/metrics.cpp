@@ -22,8 +22,6 @@ double dot(std::span<const float> a, std::span<const float> b) {
   return sum;
 }
 
-double energy(std::span<const float> signal) { return dot(signal, signal); }
-
 // Of signal - scale * reference.
 double error_energy(std::span<const float> reference, std::span<const float> signal, double scale) {
   const std::size_t count = reference.size();
@@ -42,6 +40,8 @@ double ratio_db(double above, double below) {
 }
 
 }  // namespace
+
+double energy(std::span<const float> signal) { return dot(signal, signal); }
 
 double si_sdr(std::span<const float> reference, std::span<const float> signal) {
   reference = reference.first(std::min(reference.size(), signal.size()));

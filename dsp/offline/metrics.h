@@ -7,6 +7,9 @@
 
 namespace dualmic::offline {
 
+// The sum of squares.
+double energy(std::span<const float> signal);
+
 // Scale-invariant signal-to-distortion ratio in dB, within +-200. Throws Error for a silent reference.
 double si_sdr(std::span<const float> reference, std::span<const float> signal);
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <numbers>
 #include <numeric>
 
 #include "core/error.h"
 #include "core/fast_math.h"
 #include "offline/fourier.h"
 #include "offline/metrics.h"
+#include "offline/resample.h"
 
 namespace dualmic::offline {
 namespace {
@@ -21,57 +21,6 @@ constexpr std::size_t segment_frames = 30;
 constexpr double speech_range_db = 40;
 constexpr double worst_distortion_db = 15;
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
-
-// A polyphase Kaiser-windowed sinc. The score depends on the filter in its third decimal, so this is the
-// design that other implementations use: 60 dB down, over a transition of a tenth of the cutoff.
-class Resampler {
-public:
-  explicit Resampler(int rate)
-      : up_(stoi_rate / std::gcd(rate, stoi_rate)), down_(rate / std::gcd(rate, stoi_rate)) {
-    constexpr double rejection_db = 60;
-    constexpr double beta = 0.1102 * (rejection_db - 8.7);
-    const auto period = static_cast<double>(std::max(up_, down_));
-    const double half_length = up_ == down_ ? 1 : std::ceil((rejection_db - 8) / 28.714 * 20 * period);
-    reach_ = static_cast<std::size_t>(half_length) / up_ + 1;
-    taps_.resize(up_ * width());
-    const double scale = static_cast<double>(up_) / period / std::cyl_bessel_i(0, beta);
-    for (std::size_t i = 0; i < taps_.size(); ++i) {
-      const std::size_t phase = i / width();
-      const double t =
-          std::abs(static_cast<double>(i % width() * up_) - static_cast<double>(reach_ * up_ + phase));
-      if (t <= half_length) {
-        const double x = std::numbers::pi * t / period;
-        const double window = std::cyl_bessel_i(0, beta * std::sqrt(1 - t * t / (half_length * half_length)));
-        taps_[i] = static_cast<float>(scale * window * (t == 0 ? 1 : std::sin(x) / x));
-      }
-    }
-  }
-
-  Mono operator()(std::span<const float> signal) const {
-    const std::size_t count = width();
-    Mono padded(signal.size() + count);
-    std::ranges::copy(signal, padded.data() + reach_);
-    Mono result((signal.size() * up_ + down_ - 1) / down_);
-    for (std::size_t m = 0; m < result.size(); ++m) {
-      const float* samples = &padded[m * down_ / up_];
-      const float* taps = &taps_[m * down_ % up_ * count];
-      float sum = 0;
-#pragma omp simd reduction(+ : sum)
-      for (std::size_t i = 0; i < count; ++i) {
-        sum += samples[i] * taps[i];
-      }
-      result[m] = sum;
-    }
-    return result;
-  }
-
-private:
-  std::size_t width() const { return 2 * reach_ + 1; }
-
-  std::size_t up_, down_;
-  std::size_t reach_;  // input samples on each side of an output sample
-  std::vector<float> taps_;
-};
 
 using Samples = std::array<double, frame_size>;
 
@@ -164,14 +113,14 @@ double clipped_correlation(const double* clean_envelope, const double* envelope)
 
 double stoi(std::span<const float> reference, std::span<const float> signal, int rate) {
   const std::size_t count = std::min(reference.size(), signal.size());
-  const Resampler resample(rate);
-  const Mono clean = resample(reference.first(count));
+  const double ratio = static_cast<double>(stoi_rate) / rate;
+  const Mono clean = resample(reference.first(count), ratio);
   const std::vector<std::size_t> starts = speech_frame_starts(clean);
   if (starts.size() <= segment_frames) {
     throw Error("the clean speech holds less than the 0.4 s of sound that STOI needs");
   }
   const Envelopes x = band_envelopes(join_frames(clean, starts));
-  const Envelopes y = band_envelopes(join_frames(resample(signal.first(count)), starts));
+  const Envelopes y = band_envelopes(join_frames(resample(signal.first(count), ratio), starts));
   const std::size_t segments = x[0].size() - segment_frames + 1;
   double sum = 0;
   for (int band = 0; band < band_count; ++band) {
