@@ -7,7 +7,8 @@
 
 namespace dualmic {
 
-// "close-talk", "far-talk" or "laptop".
+inline constexpr const char* built_in_profile_names = "close-talk, far-talk or laptop";
+
 std::optional<Profile> built_in_profile(std::string_view name);
 
 }  // namespace dualmic

@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "core/text_file.h"
+#include "profile/built_in.h"
 #include "settings/parameters.h"
 
 namespace dualmic {
@@ -293,6 +294,14 @@ void write_directivity(GKeyFile* file, const Directivity& directivity) {
 }  // namespace
 
 Profile load_profile(const std::string& file_or_built_in_name) {
+  if (std::optional<Profile> built_in = built_in_profile(file_or_built_in_name)) {
+    return *std::move(built_in);
+  }
+  if (file_or_built_in_name.find_first_of("./") == std::string::npos &&
+      !g_file_test(file_or_built_in_name.c_str(), G_FILE_TEST_EXISTS)) {
+    throw Error(file_or_built_in_name +
+                ": No such file, and not a built-in profile: " + built_in_profile_names);
+  }
   return parse_profile(read_text_file(file_or_built_in_name, max_megabytes), file_or_built_in_name);
 }
 
