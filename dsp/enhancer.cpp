@@ -4,6 +4,13 @@
 #include "settings/parameters.h"
 
 namespace dualmic {
+namespace {
+
+void negate(int bins, const ComplexBins& values, ComplexBins& result) {
+  for_each_bin(bins, [&values, &result](int k) { result.set(k, -1 * values[k]); });
+}
+
+}  // namespace
 
 Enhancer::Enhancer(const Settings& settings, Profile profile, int rate)
     : profile_(std::move(profile)), settings_(settings) {
@@ -24,6 +31,8 @@ void Enhancer::take_settings(const Settings& settings) {
 
 void Enhancer::start(Framing framing) {
   stft_ = std::make_unique<Stft>(framing);
+  monitor_ = std::make_unique<health::Monitor>(framing);
+  repaired_ = std::make_unique<Spectrum>(framing.bins());
   processor_ = std::make_unique<mvdr::Processor>(framing, profile_);
   filters_ = std::make_unique<OutputFilters>(framing.bins());
   passthrough_ = std::make_unique<OutputFilters>(framing.bins());
@@ -35,6 +44,7 @@ void Enhancer::reset() { start(framing()); }
 
 void Enhancer::update(const Settings& settings) {
   take_settings(settings);
+  monitor_->expect(health::Expectation::from(settings_, profile_));
   processor_->update(settings_);
   stft_->set_remove_offset(!settings_.bypass);
   if (passthrough_->left.second.re[0] != static_cast<float>(settings_.primary_channel)) {
@@ -48,16 +58,36 @@ std::size_t Enhancer::process(const float* input, std::size_t frames, float* out
 
 std::size_t Enhancer::drain(float* output, int channels) { return stft_->drain(output, channels, *this); }
 
+void Enhancer::design_filters(const Frame& frame) {
+  const health::Remedy& remedy = monitor_->remedy();
+  const Spectrum& reference = frame.spectra[remedy.reference];
+  const Spectrum& other = frame.spectra[1 - remedy.reference];
+  const int bins = framing().bins();
+  if (remedy.alone) {
+    processor_->process_alone(reference, *filters_);
+  } else if (remedy.invert) {
+    negate(bins, other, *repaired_);
+    processor_->process(reference, *repaired_, *filters_);
+    negate(bins, filters_->left.second, filters_->left.second);
+    negate(bins, filters_->right.second, filters_->right.second);
+  } else {
+    processor_->process(reference, other, *filters_);
+  }
+  if (remedy.reference == 1) {
+    filters_->left.swap_inputs();
+    filters_->right.swap_inputs();
+  }
+  has_filters_ = true;
+}
+
 const OutputFilters& Enhancer::filters_for(const Frame& frame) {
-  // The processor also runs in bypass, so that it is up to date when bypass ends.
-  if (frame.complete) {
-    const int primary = settings_.primary_channel;
-    processor_->process(frame.spectra[primary], frame.spectra[1 - primary], *filters_);
-    if (primary == 1) {
-      filters_->left.swap_inputs();
-      filters_->right.swap_inputs();
-    }
-    has_filters_ = true;
+  // Bypass leaves any DC offset in, which would mislead the monitor.
+  if (!settings_.bypass) {
+    monitor_->observe(frame);
+  }
+  // The processor does run in bypass, so that it is up to date when bypass ends.
+  if (monitor_->can_learn_from(frame)) {
+    design_filters(frame);
   }
   // Overlapping windows fade from one frame's filters to the next, so no switch clicks.
   const OutputFilters& filters = settings_.bypass || !has_filters_ ? *passthrough_ : *filters_;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/stft.h"
+#include "health/monitor.h"
 #include "processor.h"
 #include "profile/profile.h"
 
@@ -16,8 +17,8 @@ public:
   virtual void observe(const Frame& frame, const OutputFilters& filters, Processor& processor) = 0;
 };
 
-// The whole chain: samples, STFT, processor, post-filter, samples. For one thread at a time. Only the
-// constructor and reset() allocate.
+// The whole chain: samples, STFT, health monitor, processor, post-filter, samples. For one thread at a time.
+// Only the constructor and reset() allocate.
 class Enhancer : private FrameHandler {
 public:
   // Throws Error for a rate out of range.
@@ -27,6 +28,10 @@ public:
   // For frames_until_hop(), held(), output_frames() and rejected_samples().
   const Stft& stream() const { return *stft_; }
   Processor& processor() { return *processor_; }
+  // What has been wrong with the microphones for a second or more, if anything. Not kept up in bypass.
+  health::Fault fault() const { return monitor_->fault(); }
+  // What is being done about it; this starts sooner.
+  const health::Remedy& remedy() const { return monitor_->remedy(); }
 
   // Takes effect at the next hop. Parameters that are not live keep their first values.
   void update(const Settings& settings);
@@ -40,12 +45,15 @@ public:
 
 private:
   const OutputFilters& filters_for(const Frame& frame) override;
+  void design_filters(const Frame& frame);
   void take_settings(const Settings& settings);
   void start(Framing framing);
 
   Profile profile_;
   Settings settings_;
   std::unique_ptr<Stft> stft_;
+  std::unique_ptr<health::Monitor> monitor_;
+  std::unique_ptr<Spectrum> repaired_;
   std::unique_ptr<Processor> processor_;
   std::unique_ptr<OutputFilters> filters_;      // held through frames that are not complete
   std::unique_ptr<OutputFilters> passthrough_;  // of the primary channel

@@ -1,0 +1,66 @@
+// Measurements of how the two channels relate below 4 kHz, which every sample rate has.
+#pragma once
+
+#include <array>
+
+#include "core/covariance.h"
+#include "core/framing.h"
+
+namespace dualmic::health {
+
+inline constexpr std::array band_edges_hz{60.0, 250.0, 600.0, 1200.0, 2300.0, 3900.0};
+inline constexpr int band_count = band_edges_hz.size() - 1;
+
+struct Band {
+  // Channel 1 over channel 0.
+  float imbalance_db() const { return level_db[1] - level_db[0]; }
+
+  std::array<float, 2> level_db{};   // mean power of a bin in the latest block
+  std::array<float, 2> change_db{};  // since the block before
+  float correlation = 0;             // of the waveforms in the latest block, from -1 to 1
+  float coherence = 0;               // magnitude-squared, over the last few blocks, weighted by power
+  bool audible = false;              // loud enough, beside recent speech, to matter
+};
+
+// The strongest arrival, from the cross-correlation of the whitened channels.
+struct Arrival {
+  float delay = 0;     // seconds by which channel 1 lags
+  float strength = 0;  // 1 for a lone source with no echo; negative if the polarities differ
+  float opposite = 0;  // the size of the largest peak of the other sign
+};
+
+class Comparison {
+public:
+  explicit Comparison(const Framing& framing);
+
+  double block_seconds() const { return block_seconds_; }
+  // True if this frame ended a block, which renews the measurements.
+  bool add(const std::array<Spectrum, 2>& spectra);
+
+  const std::array<Band, band_count>& bands() const { return bands_; }
+  const Arrival& arrival() const { return arrival_; }
+
+private:
+  static constexpr int lags = max_lanes;  // on each side of zero
+
+  void measure_bands();
+  void find_arrival();
+
+  std::array<int, band_count + 1> edges_;
+  int bins_;
+  float bin_hz_;
+  int frames_per_block_;
+  double block_seconds_;
+  int frames_ = 0;
+  bool started_ = false;
+  float loudest_db_;
+  Bins first_power_, second_power_, in_phase_;  // of the latest block
+  Bins weight_, weighted_coherence_;
+  CovarianceBins block_, recent_;
+  ComplexBins coherence_;
+  ComplexBins steering_;  // for each bin, its phase at each lag
+  std::array<Band, band_count> bands_;
+  Arrival arrival_;
+};
+
+}  // namespace dualmic::health

@@ -1,0 +1,268 @@
+#include "health/monitor.h"
+
+namespace dualmic::health {
+namespace {
+
+constexpr float imbalanced_db = 7;
+constexpr float balanced_db = 4.5F;
+constexpr float moving_db = 1;
+constexpr float still_db = 0.4F;
+constexpr float incoherent = 0.27F;
+constexpr float coherent = 0.5F;
+constexpr float clear_arrival = 0.35F;
+constexpr float close_lead_seconds = 1.5e-4F;
+constexpr float heavy_clipping = 0.02F;
+constexpr float large_offset = 0.02F;
+
+}  // namespace
+
+Monitor::Monitor(const Framing& framing)
+    : comparison_(framing),
+      hop_seconds_(static_cast<float>(framing.hop_seconds())),
+      block_seconds_(static_cast<float>(comparison_.block_seconds())) {}
+
+void Monitor::expect(const Expectation& expectation) {
+  expectation_ = expectation;
+  remedy_ = choose_remedy();
+}
+
+void Monitor::observe(const Frame& frame) {
+  if (frame.levels.silent()) {
+    return;
+  }
+  weigh_waveform(frame);
+  if (can_learn_from(frame) && comparison_.add(frame.spectra)) {
+    weigh_block(frame.levels);
+    fault_ = choose_fault();
+  }
+  remedy_ = choose_remedy();
+}
+
+void Monitor::weigh_waveform(const Frame& frame) {
+  const std::array signs = waveform_.inspect(frame);
+  for (const int index : {0, 1}) {
+    Channel& channel = channels_[index];
+    const WaveformSigns& own = signs[index];
+    channel.flat.weigh(hop_seconds_ / (own.flat ? 0.008F : -0.15F));
+    const bool click = own.click && !signs[1 - index].flat && !is_close_primary(index);
+    channel.crackling.weigh(click ? 0.4F : -hop_seconds_ / 2.5F);
+    channel.clipping.weigh(own.clipped_share > 0 ? 0.3F : -hop_seconds_ / 2);
+    channel.clipped_share = mix(channel.clipped_share, own.clipped_share, hop_seconds_ / 0.5F);
+  }
+}
+
+void Monitor::weigh_block(const InputLevels& levels) {
+  const std::array symptoms{Symptoms::of(0, comparison_, expectation_),
+                            Symptoms::of(1, comparison_, expectation_)};
+  weigh_delay();
+  weigh_polarity();
+  weigh_likeness(symptoms[0].movement_db > moving_db);
+  for (const int index : {0, 1}) {
+    weigh_noise(index, symptoms[index], symptoms[1 - index]);
+    weigh_level(index, symptoms[index], symptoms[1 - index]);
+    Channel& channel = channels_[index];
+    channel.offset.weigh(within(std::abs(levels.offset[index]) > large_offset ? 0.5F : -0.5F));
+    for (Suspicion* suspicion :
+         {&channel.flat, &channel.deaf, &channel.crackling, &channel.clipping, &channel.windy,
+          &channel.hissing, &channel.weak, &channel.late, &channel.offset}) {
+      suspicion->pass(block_seconds_);
+    }
+  }
+  duplicated_.pass(block_seconds_);
+  inverted_.pass(block_seconds_);
+}
+
+// A noisy channel and a dead one look alike until someone speaks: unrelated, with one the louder. Then the
+// good one moves.
+void Monitor::weigh_noise(int index, const Symptoms& own, const Symptoms& other) {
+  Channel& channel = channels_[index];
+  Channel& partner = channels_[1 - index];
+  const bool unrelated = own.excess_db > imbalanced_db && own.excess_coherence < incoherent;
+  const bool steady = own.excess_movement_db < still_db;
+  const bool masked = own.other_movement_db > own.excess_movement_db + still_db;
+  const bool balanced = own.excess_db < balanced_db;
+
+  if (unrelated && (masked || (steady && !partner.quieter)) && !partner.deaf) {
+    channel.hissing.weigh(within(0.15F));
+  } else if (partner.deaf || partner.quieter) {
+    channel.hissing.weigh(within(-0.1F));
+  } else {
+    // Speech covers a moderate hiss, so only a pause shows that it has gone.
+    channel.hissing.weigh(within(!balanced ? -6.0F : own.movement_db < still_db ? -1.0F : -4.0F));
+  }
+  channel.windy.weigh(within(partner.deaf ? -0.1F : own.rumbling ? 0.17F : -2.5F));
+
+  const bool noisy = channel.hissing || channel.windy;
+  const bool heard = other.movement_db > moving_db;
+  partner.hears.weigh(within(!noisy ? -0.5F : heard ? 0.15F : -4.0F));
+
+  const auto& bands = comparison_.bands();
+  const float bass_coherence = max(bands[0].coherence, bands[1].coherence);
+  if (unrelated && bass_coherence < 1.2F * incoherent && own.movement_db > moving_db &&
+      other.movement_db < still_db && !partner.hears) {
+    partner.deaf.weigh(within(0.12F));
+  } else {
+    partner.deaf.weigh(within(bass_coherence > 1.4F * coherent ? -0.2F : heard ? -0.15F : -10.0F));
+  }
+}
+
+// Whether this channel has the same sound as the other, only less of it.
+void Monitor::weigh_level(int index, const Symptoms& own, const Symptoms& other) {
+  Channel& channel = channels_[index];
+  const bool moving = other.excess_movement_db > max(moving_db, other.other_movement_db - still_db);
+  const bool same_sound =
+      other.excess_coherence > coherent || (moving && other.excess_coherence > incoherent);
+  const bool masked = other.excess_db > imbalanced_db && other.excess_coherence < incoherent &&
+                      other.other_movement_db > other.excess_movement_db + moving_db;
+  const auto evidence = [&](float excess_db, float onset_seconds, bool held) {
+    if (excess_db > imbalanced_db && same_sound) {
+      return within(onset_seconds);
+    }
+    if (masked) {
+      return within(-0.15F);
+    }
+    // In a pause, a weak microphone may match the other's level with its own noise.
+    const bool telling = !held || own.movement_db > moving_db;
+    return excess_db < balanced_db ? within(telling ? -0.6F : -5.0F) : 0;
+  };
+  channel.quieter.weigh(evidence(other.excess_db, 0.15F, static_cast<bool>(channel.quieter)));
+  if (is_close_primary(1 - index)) {
+    channel.weak.weigh(-1);
+  } else {
+    const bool urgent = expectation_.directed && !expectation_.may_be_close;
+    channel.weak.weigh(
+        evidence(other.unexplained_db, urgent ? 0.17F : 0.6F, static_cast<bool>(channel.weak)));
+  }
+
+  channel.liveliness = mix(channel.liveliness, own.movement_db, within(2));
+  if (channel.weak) {
+    const float lead = channel.liveliness - channels_[1 - index].liveliness;
+    weak_is_clearer_.weigh(within(lead > 0.1F * channel.liveliness + 0.1F ? 0.3F
+                                  : lead < 0                              ? -0.3F
+                                                                          : -10.0F));
+  }
+}
+
+// Two real microphones always differ in the treble, however close they are.
+void Monitor::weigh_likeness(bool moving) {
+  const auto& bands = comparison_.bands();
+  float difference = 0;
+  for (const Band& band : bands) {
+    difference = max(difference, band.audible ? 1 - std::abs(band.correlation) : 0);
+  }
+  const bool treble = bands[2].audible || bands[3].audible || bands[4].audible;
+  const float treble_difference = 1 - max(std::abs(bands[3].correlation), std::abs(bands[4].correlation));
+  if (treble &&
+      (difference < 2e-4F || (expectation_.two_sided && bands[4].audible && treble_difference < 1e-3F))) {
+    duplicated_.weigh(within(0.09F));
+  } else if (1 - std::abs(bands[2].correlation) > 0.004F || comparison_.arrival().strength < 0.5F) {
+    duplicated_.weigh(within(moving && treble ? -0.5F : -3.0F));
+  }
+}
+
+void Monitor::weigh_polarity() {
+  const Arrival& arrival = comparison_.arrival();
+  const Band& bass = comparison_.bands()[0];
+  const Band& low = comparison_.bands()[1];
+  // Between microphones this close, the bass of every sound is in phase.
+  const bool small = expectation_.travel_time.value_or(1) < 4e-4F;
+  const float sum = bass.correlation + low.correlation;
+  if (small && std::abs(sum) > 1.4F && (sum > 0 || arrival.strength < 0)) {
+    inverted_.weigh(within(sum < 0 ? 0.09F : -0.09F));
+  } else if (std::abs(arrival.strength) > max(0.2F, 1.5F * arrival.opposite)) {
+    inverted_.weigh(within(arrival.strength < 0 ? 0.14F : -0.14F));
+  } else if (!inverted_) {
+    inverted_.weigh(within(-1));
+  }
+}
+
+void Monitor::weigh_delay() {
+  const Arrival& arrival = comparison_.arrival();
+  const bool clear = std::abs(arrival.strength) > clear_arrival;
+  const int primary = expectation_.primary;
+  const float lead = primary == 0 ? arrival.delay : -arrival.delay;
+
+  const auto& bands = comparison_.bands();
+  const float advantage = (primary == 0 ? -0.5F : 0.5F) * (bands[1].imbalance_db() + bands[3].imbalance_db());
+  const bool close =
+      std::abs(arrival.strength) > 0.2F && lead > close_lead_seconds && advantage > balanced_db;
+  close_talker_.weigh(!expectation_.may_be_close ? -1 : close ? 0.5F : within(-60));
+
+  if (!expectation_.directed || !expectation_.travel_time) {
+    channels_[0].late = channels_[1].late = {};
+    return;
+  }
+  // Sound that bends round a body takes longer than the spacing suggests.
+  const float longest = 1.25F * *expectation_.travel_time + 2e-5F;
+  const bool expected = std::abs(lead - expectation_.talker_delay) < 0.5F * longest;
+  for (const int index : {0, 1}) {
+    const float lag = index == 1 ? arrival.delay : -arrival.delay;
+    Suspicion& late = channels_[index].late;
+    if (is_close_primary(1 - index)) {
+      late.weigh(-1);
+    } else if (clear) {
+      late.weigh(within(lag > longest ? 0.17F : expected || !late ? -0.6F : -4.0F));
+    }
+  }
+}
+
+Remedy Monitor::choose_remedy() const {
+  const int primary = expectation_.primary;
+  const auto without = [](int channel) { return Remedy{.reference = 1 - channel, .alone = true}; };
+  for (const auto member :
+       {&Channel::flat, &Channel::deaf, &Channel::hissing, &Channel::crackling, &Channel::windy}) {
+    for (const int index : {1 - primary, primary}) {
+      if (channels_[index].*member) {
+        return without(index);
+      }
+    }
+  }
+  if (duplicated_) {
+    return without(channels_[primary].weak ? primary : 1 - primary);
+  }
+  for (const int index : {0, 1}) {
+    const float share = channels_[index].clipped_share;
+    if (share > heavy_clipping && share > 4 * channels_[1 - index].clipped_share &&
+        !is_close_primary(index)) {
+      return without(index);
+    }
+  }
+  Remedy remedy{.reference = primary, .invert = static_cast<bool>(inverted_)};
+  for (const int index : {0, 1}) {
+    if (channels_[index].weak) {
+      // With nothing given, the processor learns any difference in level.
+      remedy.reference = weak_is_clearer_ ? index : 1 - index;
+      remedy.alone = expectation_.directed;
+    }
+  }
+  remedy.alone |= channels_[0].late || channels_[1].late;
+  return remedy;
+}
+
+Fault Monitor::choose_fault() const {
+  Fault gravest;
+  const auto consider = [&gravest](const Suspicion& suspicion, FaultKind kind, int channel) {
+    if (suspicion.seconds_held() >= warning_seconds && (!gravest || kind <= gravest.kind)) {
+      gravest = {kind, kind == gravest.kind && channel != gravest.channel ? both_channels : channel};
+    }
+  };
+  consider(duplicated_, FaultKind::duplicated, both_channels);
+  consider(inverted_, FaultKind::inverted, both_channels);
+  for (const int index : {0, 1}) {
+    const Channel& channel = channels_[index];
+    consider(channel.flat, FaultKind::dead, index);
+    consider(channel.deaf, FaultKind::dead, index);
+    consider(channel.crackling, FaultKind::crackling, index);
+    consider(channel.clipping, FaultKind::clipping, index);
+    if (channels_[1 - index].hears) {
+      consider(channel.windy, FaultKind::wind, index);
+      consider(channel.hissing, FaultKind::hissing, index);
+    }
+    consider(channel.weak, FaultKind::weak, index);
+    consider(channel.late, FaultKind::late, index);
+    consider(channel.offset, FaultKind::offset, index);
+  }
+  return gravest;
+}
+
+}  // namespace dualmic::health

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "health/fault.h"
+#include "health/suspicion.h"
+#include "health/symptoms.h"
+#include "health/waveform.h"
+
+namespace dualmic::health {
+
+// What the processor is given.
+struct Remedy {
+  bool operator==(const Remedy&) const = default;
+
+  int reference = 0;    // the channel that takes the primary's part
+  bool alone = false;   // the other one is not used
+  bool invert = false;  // the other one is negated
+};
+
+// Watches the input, and decides what is wrong and what to do. Only the constructor allocates.
+class Monitor {
+public:
+  // How long a fault must last before the user is told.
+  static constexpr float warning_seconds = 1;
+
+  explicit Monitor(const Framing& framing);
+
+  void expect(const Expectation& expectation);
+  void observe(const Frame& frame);
+  // Complete frames, and those that only a dead channel spoils: it may hold nothing but NaN.
+  bool can_learn_from(const Frame& frame) const {
+    return frame.complete || (frame.levels.rejected && (channels_[0].flat || channels_[1].flat));
+  }
+
+  // Follows the evidence within a fraction of a second.
+  const Remedy& remedy() const { return remedy_; }
+  // The gravest fault that has lasted long enough.
+  Fault fault() const { return fault_; }
+
+private:
+  struct Channel {
+    Suspicion flat;  // no signal at all
+    Suspicion deaf;  // only its own noise
+    Suspicion crackling, clipping, windy, hissing, weak, late, offset;
+    Suspicion quieter;  // for any reason, healthy or not
+    Suspicion hears;    // speech moves it, while the other is noisy
+    float clipped_share = 0;
+    float liveliness = 0;
+  };
+
+  void weigh_waveform(const Frame& frame);
+  void weigh_block(const InputLevels& levels);
+  void weigh_noise(int channel, const Symptoms& own, const Symptoms& other);
+  void weigh_level(int channel, const Symptoms& own, const Symptoms& other);
+  void weigh_likeness(bool moving);
+  void weigh_polarity();
+  void weigh_delay();
+  // The evidence in one block, for a verdict that should take this long.
+  float within(float seconds) const { return block_seconds_ / seconds; }
+  bool is_close_primary(int channel) const { return close_talker_ && channel == expectation_.primary; }
+  Remedy choose_remedy() const;
+  Fault choose_fault() const;
+
+  Comparison comparison_;
+  Waveform waveform_;
+  float hop_seconds_;
+  float block_seconds_;
+  Expectation expectation_;
+  std::array<Channel, 2> channels_;
+  Suspicion duplicated_, inverted_;
+  Suspicion close_talker_;  // the primary is both louder and earlier: healthy
+  Suspicion weak_is_clearer_;
+  Remedy remedy_;
+  Fault fault_;
+};
+
+}  // namespace dualmic::health
