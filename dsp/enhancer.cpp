@@ -18,16 +18,7 @@ Enhancer::Enhancer(const Settings& settings, Profile profile, int rate)
   start(Framing::nearest(rate, settings_.frame_duration, settings_.overlap));
 }
 
-void Enhancer::take_settings(const Settings& settings) {
-  settings_ = settings;
-  for (const auto& [name, value] : profile_.tuning) {
-    for (const Parameter& parameter : parameters(settings.method)) {
-      if (name == parameter.name && parameter.field.get(settings) == parameter.default_value) {
-        parameter.field.set(settings_, value);
-      }
-    }
-  }
-}
+void Enhancer::take_settings(const Settings& settings) { settings_ = with_tuning(settings, profile_.tuning); }
 
 void Enhancer::start(Framing framing) {
   stft_ = std::make_unique<Stft>(framing);

@@ -102,6 +102,18 @@ Settings Settings::defaults(Method method) {
   return settings;
 }
 
+Settings with_tuning(const Settings& settings, std::span<const std::pair<std::string, double>> tuning) {
+  Settings tuned = settings;
+  for (const auto& [name, value] : tuning) {
+    for (const Parameter& parameter : parameters(settings.method)) {
+      if (name == parameter.name && parameter.field.get(settings) == parameter.default_value) {
+        parameter.field.set(tuned, value);
+      }
+    }
+  }
+  return tuned;
+}
+
 void set_parameter(Settings& settings, std::string_view name, double value) {
   const Parameter& parameter = parameter_named(settings.method, name);
   const auto choices = choices_of(parameter);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -60,6 +61,9 @@ const Parameter& parameter_named(Method method, std::string_view name);
 // Takes a number (in any locale, with a point), true or false, or the name of a choice.
 void set_parameter(Settings& settings, std::string_view name, std::string_view text);
 void set_parameter(Settings& settings, std::string_view name, double value);
+
+// A profile's tuning replaces those of the settings that are at their defaults.
+Settings with_tuning(const Settings& settings, std::span<const std::pair<std::string, double>> tuning);
 
 }  // namespace dualmic
 
