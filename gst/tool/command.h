@@ -22,6 +22,7 @@ struct Command {
   int (*run)(CommandLine& line);
 };
 
+extern const Command calibrate_command;
 extern const Command simulate_command;
 
 }  // namespace dualmic::tool

@@ -16,6 +16,7 @@ namespace {
 
 // In the order of the help.
 constexpr std::array commands{
+    &calibrate_command,
     &simulate_command,
 };
 

@@ -1,6 +1,7 @@
 subdir('plot')
 
 command_sources = files(
+  'calibrate.cpp',
   'simulate.cpp',
 )
 

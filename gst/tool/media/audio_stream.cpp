@@ -38,6 +38,12 @@ void link_first_sound(GstElement* /*decoder*/, GstPad* pad, GstElement* converte
 
 }  // namespace
 
+void add_source_option(CommandLine& line, std::string& description) {
+  line.add(
+      {"source", "ELEMENT", "Record from a GStreamer source, such as pulsesrc or 'alsasrc device=hw:1'", 's'},
+      description);
+}
+
 AudioStream AudioStream::from_file(const std::string& path, int rate) {
   auto parts = std::make_unique<Parts>(path, rate);
   GstElement* source = parts->pipeline.add_file_source();

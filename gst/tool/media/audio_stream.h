@@ -5,7 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "tool/cli/command_line.h"
+
 namespace dualmic::tool {
+
+// Adds --source, for AudioStream::from_source().
+void add_source_option(CommandLine& line, std::string& description);
 
 // The samples of a file's first sound track, or of a live source, a block at a time. Everything here throws
 // Error with the name and the cause.
