@@ -12,8 +12,7 @@ inline constexpr std::array band_edges_hz{60.0, 250.0, 600.0, 1200.0, 2300.0, 39
 inline constexpr int band_count = band_edges_hz.size() - 1;
 
 struct Band {
-  // Channel 1 over channel 0.
-  float imbalance_db() const { return level_db[1] - level_db[0]; }
+  float excess_db(int channel) const { return level_db[channel] - level_db[1 - channel]; }
 
   std::array<float, 2> level_db{};   // mean power of a bin in the latest block
   std::array<float, 2> change_db{};  // since the block before

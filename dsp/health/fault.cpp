@@ -17,7 +17,7 @@ constexpr std::array<Wording, fault_kinds> wordings{{
      "unmute it in the mixer, check its cable, or capture from the device that has both microphones"},
     {"duplicated", "is one microphone twice, so it is denoised as one",
      "capture two channels from the device itself, with no mono source or downmix upstream"},
-    {"crackling", "crackles, so only the other microphone is used", "check its cable and connector"},
+    {"crackling", "crackles or drops out, so only the other microphone is used", "check its cable and connector"},
     {"clipping", "is clipping", "lower the capture gain or the microphone boost"},
     {"wind", "has wind, rubbing or hum that the other lacks",
      "shield that microphone, and keep fingers off it"},

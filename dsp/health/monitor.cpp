@@ -3,12 +3,8 @@
 namespace dualmic::health {
 namespace {
 
-constexpr float imbalanced_db = 7;
-constexpr float balanced_db = 4.5F;
 constexpr float moving_db = 1;
 constexpr float still_db = 0.4F;
-constexpr float incoherent = 0.27F;
-constexpr float coherent = 0.5F;
 constexpr float clear_arrival = 0.35F;
 constexpr float close_lead_seconds = 1.5e-4F;
 constexpr float heavy_clipping = 0.02F;
@@ -43,9 +39,11 @@ void Monitor::weigh_waveform(const Frame& frame) {
   for (const int index : {0, 1}) {
     Channel& channel = channels_[index];
     const WaveformSigns& own = signs[index];
+    const bool was_flat = static_cast<bool>(channel.flat);
     channel.flat.weigh(hop_seconds_ / (own.flat ? 0.008F : -0.15F));
-    const bool click = own.click && !signs[1 - index].flat && !is_close_primary(index);
-    channel.crackling.weigh(click ? 0.4F : -hop_seconds_ / 2.5F);
+    const bool dropped_out = channel.flat && !was_flat;
+    const bool click = (dropped_out || (own.click && !channels_[1 - index].fallen && !signs[1 - index].flat)) && !is_close_primary(index);
+    channel.crackling.weigh(click ? 0.45F : -hop_seconds_ / 2.5F);
     channel.clipping.weigh(own.clipped_share > 0 ? 0.3F : -hop_seconds_ / 2);
     channel.clipped_share = mix(channel.clipped_share, own.clipped_share, hop_seconds_ / 0.5F);
   }
@@ -54,6 +52,11 @@ void Monitor::weigh_waveform(const Frame& frame) {
 void Monitor::weigh_block(const InputLevels& levels) {
   const std::array symptoms{Symptoms::of(0, comparison_, expectation_),
                             Symptoms::of(1, comparison_, expectation_)};
+  for (const int index : {0, 1}) {
+    Channel& channel = channels_[index];
+    channel.liveliness = mix(channel.liveliness, symptoms[index].movement_db, within(1));
+    channel.fallen.weigh(symptoms[index].fell || channel.flat ? 1 : within(-0.5F));
+  }
   weigh_delay();
   weigh_polarity();
   weigh_likeness(symptoms[0].movement_db > moving_db);
@@ -72,34 +75,34 @@ void Monitor::weigh_block(const InputLevels& levels) {
   inverted_.pass(block_seconds_);
 }
 
-// A noisy channel and a dead one look alike until someone speaks: unrelated, with one the louder. Then the
+// A noisy channel and a deaf one look alike until someone speaks: unrelated, with one the louder. Then the
 // good one moves.
 void Monitor::weigh_noise(int index, const Symptoms& own, const Symptoms& other) {
   Channel& channel = channels_[index];
   Channel& partner = channels_[1 - index];
-  const bool unrelated = own.excess_db > imbalanced_db && own.excess_coherence < incoherent;
-  const bool steady = own.excess_movement_db < still_db;
-  const bool masked = own.other_movement_db > own.excess_movement_db + still_db;
-  const bool balanced = own.excess_db < balanced_db;
-
-  if (unrelated && (masked || (steady && !partner.quieter)) && !partner.deaf) {
-    channel.hissing.weigh(within(0.15F));
-  } else if (partner.deaf || partner.quieter) {
-    channel.hissing.weigh(within(-0.1F));
-  } else {
-    // Speech covers a moderate hiss, so only a pause shows that it has gone.
-    channel.hissing.weigh(within(!balanced ? -6.0F : own.movement_db < still_db ? -1.0F : -4.0F));
-  }
-  channel.windy.weigh(within(partner.deaf ? -0.1F : own.rumbling ? 0.17F : -2.5F));
-
-  const bool noisy = channel.hissing || channel.windy;
-  const bool heard = other.movement_db > moving_db;
-  partner.hears.weigh(within(!noisy ? -0.5F : heard ? 0.15F : -4.0F));
-
   const auto& bands = comparison_.bands();
+  const bool livelier = channel.liveliness > 1.5F * partner.liveliness + still_db;
+  if (partner.flat || partner.deaf || partner.fallen || livelier) {
+    channel.hissing.weigh(within(-0.1F));
+    channel.windy.weigh(within(-0.1F));
+  } else {
+    if (own.shared_bands == 0 && own.private_bands == 0 && own.noisy_bands > 0 &&
+        (own.masked_bands > 0 || !partner.quieter)) {
+      channel.hissing.weigh(within(0.4F) * static_cast<float>(own.noisy_bands + own.masked_bands));
+      channel.hiss_band = own.top_noisy_band;
+      channel.hiss_db = bands[channel.hiss_band].level_db[index];
+    } else {
+      // Speech covers a moderate hiss, so only a level below it shows that it has gone.
+      const bool gone = bands[channel.hiss_band].level_db[index] < channel.hiss_db - balanced_db;
+      channel.hissing.weigh(within(gone || own.shared_bands > 1 ? -0.25F : channel.hissing ? -10.0F : -2.0F));
+    }
+    channel.windy.weigh(within(own.rumbling ? 0.17F : -2.5F));
+  }
+  const bool heard = other.movement_db > moving_db;
+  partner.hears.weigh(within(!channel.hissing && !channel.windy ? -0.5F : heard ? 0.15F : -4.0F));
+
   const float bass_coherence = max(bands[0].coherence, bands[1].coherence);
-  if (unrelated && bass_coherence < 1.2F * incoherent && own.movement_db > moving_db &&
-      other.movement_db < still_db && !partner.hears) {
+  if (own.private_bands > 1 && bass_coherence < incoherent && other.movement_db < still_db && !partner.hears) {
     partner.deaf.weigh(within(0.12F));
   } else {
     partner.deaf.weigh(within(bass_coherence > 1.4F * coherent ? -0.2F : heard ? -0.15F : -10.0F));
@@ -109,37 +112,26 @@ void Monitor::weigh_noise(int index, const Symptoms& own, const Symptoms& other)
 // Whether this channel has the same sound as the other, only less of it.
 void Monitor::weigh_level(int index, const Symptoms& own, const Symptoms& other) {
   Channel& channel = channels_[index];
-  const bool moving = other.excess_movement_db > max(moving_db, other.other_movement_db - still_db);
-  const bool same_sound =
-      other.excess_coherence > coherent || (moving && other.excess_coherence > incoherent);
-  const bool masked = other.excess_db > imbalanced_db && other.excess_coherence < incoherent &&
-                      other.other_movement_db > other.excess_movement_db + moving_db;
-  const auto evidence = [&](float excess_db, float onset_seconds, bool held) {
-    if (excess_db > imbalanced_db && same_sound) {
-      return within(onset_seconds);
+  const bool same_sound = other.shared_bands > 0 && other.shared_bands + other.private_bands > 1;
+  const auto weigh = [&](Suspicion& suspicion, float excess_db, float onset_seconds) {
+    if (channel.flat || (other.masked_bands > 0 && other.shared_bands == 0)) {
+      suspicion.weigh(within(-0.2F));
+    } else if (excess_db > imbalanced_db && same_sound) {
+      suspicion.weigh(within(onset_seconds));
+    } else if (excess_db < balanced_db) {
+      // In a pause, a weak microphone may match the other's level with its own noise.
+      suspicion.weigh(within(!suspicion || own.movement_db > moving_db ? -0.6F : -5.0F));
     }
-    if (masked) {
-      return within(-0.15F);
-    }
-    // In a pause, a weak microphone may match the other's level with its own noise.
-    const bool telling = !held || own.movement_db > moving_db;
-    return excess_db < balanced_db ? within(telling ? -0.6F : -5.0F) : 0;
   };
-  channel.quieter.weigh(evidence(other.excess_db, 0.15F, static_cast<bool>(channel.quieter)));
+  weigh(channel.quieter, other.excess_db, 0.15F);
   if (is_close_primary(1 - index)) {
-    channel.weak.weigh(-1);
+    channel.weak = {};
   } else {
-    const bool urgent = expectation_.directed && !expectation_.may_be_close;
-    channel.weak.weigh(
-        evidence(other.unexplained_db, urgent ? 0.17F : 0.6F, static_cast<bool>(channel.weak)));
+    weigh(channel.weak, other.unexplained_db, expectation_.directed && !expectation_.may_be_close ? 0.17F : 0.6F);
   }
-
-  channel.liveliness = mix(channel.liveliness, own.movement_db, within(2));
   if (channel.weak) {
     const float lead = channel.liveliness - channels_[1 - index].liveliness;
-    weak_is_clearer_.weigh(within(lead > 0.1F * channel.liveliness + 0.1F ? 0.3F
-                                  : lead < 0                              ? -0.3F
-                                                                          : -10.0F));
+    weak_is_clearer_.weigh(within(lead > 0.2F * channel.liveliness + 0.1F ? 0.3F : lead < 0 ? -0.3F : -10.0F));
   }
 }
 
@@ -183,7 +175,7 @@ void Monitor::weigh_delay() {
   const float lead = primary == 0 ? arrival.delay : -arrival.delay;
 
   const auto& bands = comparison_.bands();
-  const float advantage = (primary == 0 ? -0.5F : 0.5F) * (bands[1].imbalance_db() + bands[3].imbalance_db());
+  const float advantage = (bands[1].excess_db(primary) + bands[3].excess_db(primary)) / 2;
   const bool close =
       std::abs(arrival.strength) > 0.2F && lead > close_lead_seconds && advantage > balanced_db;
   close_talker_.weigh(!expectation_.may_be_close ? -1 : close ? 0.5F : within(-60));
@@ -222,7 +214,7 @@ Remedy Monitor::choose_remedy() const {
   }
   for (const int index : {0, 1}) {
     const float share = channels_[index].clipped_share;
-    if (share > heavy_clipping && share > 4 * channels_[1 - index].clipped_share &&
+    if (share > heavy_clipping && share > 8 * channels_[1 - index].clipped_share &&
         !is_close_primary(index)) {
       return without(index);
     }

@@ -43,8 +43,11 @@ private:
     Suspicion crackling, clipping, windy, hissing, weak, late, offset;
     Suspicion quieter;  // for any reason, healthy or not
     Suspicion hears;    // speech moves it, while the other is noisy
+    Suspicion fallen;  // a moment ago, so that the coherence has not caught up
     float clipped_share = 0;
-    float liveliness = 0;
+    int hiss_band = 0;
+    float hiss_db = 0;
+    float liveliness = 0;  // the recent mean of its movement
   };
 
   void weigh_waveform(const Frame& frame);

@@ -1,5 +1,7 @@
 #include "health/symptoms.h"
 
+#include <algorithm>
+
 namespace dualmic::health {
 namespace {
 
@@ -7,66 +9,87 @@ constexpr float clear_excess_db = 6;
 constexpr float chance_change_db = 2;  // what steady noise does from block to block
 constexpr float largest_movement_db = 6;
 constexpr float rumble_db = 9;
-constexpr float rumble_coherence = 0.3F;
+constexpr float fall_db = 7;
+
+using Bands = std::array<Band, band_count>;
 
 float movement(const Band& band, int channel) {
-  return band.audible ? clamp(std::abs(band.change_db[channel]) - chance_change_db, 0, largest_movement_db)
-                      : 0;
+  return clamp(std::abs(band.change_db[channel]) - chance_change_db, 0, largest_movement_db);
 }
 
-class SecondGreatest {
+// The three greatest of some values and zero.
+class Greatest {
 public:
   void add(float value) {
-    second_ = max(second_, min(first_, value));
-    first_ = max(first_, value);
+    third = max(third, min(second, value));
+    second = max(second, min(first, value));
+    first = max(first, value);
   }
-  float value() const { return second_; }
 
-private:
-  float first_ = 0;
-  float second_ = 0;
+  float first = 0;
+  float second = 0;
+  float third = 0;
 };
 
-// From -1 to 1: how much of the talker's advantage this channel should have now.
-float share_of_advantage(int channel, const Arrival& arrival, const Expectation& expectation) {
+// How much louder the geometry makes this channel now.
+float explained_db(int channel, int band, const Arrival& arrival, const Expectation& expectation) {
+  const float advantage = expectation.advantage_db[band];
   if (!expectation.two_sided) {
-    return channel == expectation.primary ? 1 : 0;
+    return max(channel == expectation.primary ? advantage : -advantage, 0);
   }
   const float lead = channel == 0 ? arrival.delay : -arrival.delay;
-  return clamp(2 * lead / expectation.travel_time.value_or(1), -0.5F, 1);
+  const float side = lead / expectation.travel_time.value_or(1);
+  return advantage * clamp(0.4F + 1.3F * side, -0.7F, 1);
+}
+
+bool rumbles(const Bands& bands, int channel) {
+  const Band& bass = bands.front();
+  return bass.audible && bass.excess_db(channel) > rumble_db && bass.coherence < incoherent &&
+         bands[1].excess_db(channel) > clear_excess_db / 2 &&
+         bass.excess_db(channel) > bands.back().excess_db(channel) + clear_excess_db &&
+         bass.level_db[channel] > bands.back().level_db[channel] + rumble_db;
+}
+
+void classify_excess(const Band& band, int index, int channel, Symptoms& symptoms) {
+  const float own = movement(band, channel);
+  const float other = movement(band, 1 - channel);
+  if (band.coherence > coherent || (band.coherence > incoherent && own > 1 && own >= other)) {
+    ++symptoms.shared_bands;
+  } else if (own > other + 1) {
+    ++symptoms.private_bands;
+  } else if (band.coherence < incoherent && (own == 0 || other > own + 1)) {
+    ++symptoms.noisy_bands;
+    symptoms.masked_bands += static_cast<int>(other > own + 1);
+    symptoms.top_noisy_band = index;
+  }
 }
 
 }  // namespace
 
 Symptoms Symptoms::of(int channel, const Comparison& comparison, const Expectation& expectation) {
-  const auto& bands = comparison.bands();
-  const auto excess_in = [&](int b) { return bands[b].level_db[channel] - bands[b].level_db[1 - channel]; };
-  const float share = share_of_advantage(channel, comparison.arrival(), expectation);
+  const Bands& bands = comparison.bands();
   Symptoms result;
-  SecondGreatest excess;
-  SecondGreatest unexplained;
-  float clear_bands = 0;
+  Greatest excess;
+  Greatest unexplained;
+  Greatest fall;
   for (int b = 0; b < band_count; ++b) {
     const Band& band = bands[b];
     if (!band.audible) {
       continue;
     }
-    const float advantage = expectation.advantage_db[b];
-    excess.add(excess_in(b));
-    unexplained.add(excess_in(b) - (share == 0 ? max(-advantage, 0) : share * max(advantage, 0)));
+    excess.add(band.excess_db(channel));
+    unexplained.add(band.excess_db(channel) - explained_db(channel, b, comparison.arrival(), expectation));
+    fall.add(min(band.change_db[1 - channel], 0) - band.change_db[channel]);
     result.movement_db += b > 0 ? movement(band, channel) / (band_count - 1) : 0;
-    if (excess_in(b) > clear_excess_db) {
-      const float weight = 1 / ++clear_bands;
-      result.excess_coherence = mix(result.excess_coherence, band.coherence, weight);
-      result.excess_movement_db = mix(result.excess_movement_db, movement(band, channel), weight);
-      result.other_movement_db = mix(result.other_movement_db, movement(band, 1 - channel), weight);
+    if (band.excess_db(channel) > clear_excess_db) {
+      classify_excess(band, b, channel, result);
     }
   }
-  result.excess_db = excess.value();
-  result.unexplained_db = unexplained.value();
-  result.rumbling = bands[0].audible && excess_in(0) > rumble_db && bands[0].coherence < rumble_coherence &&
-                    excess_in(1) > clear_excess_db / 2 &&
-                    excess_in(0) > excess_in(band_count - 1) + clear_excess_db;
+  result.excess_db = excess.second;
+  // Back to back, sounds from different sides can each have a band or two.
+  result.unexplained_db = expectation.two_sided ? unexplained.third : unexplained.second;
+  result.rumbling = rumbles(bands, channel);
+  result.fell = fall.third > fall_db;
   return result;
 }
 

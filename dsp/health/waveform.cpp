@@ -1,7 +1,5 @@
 #include "health/waveform.h"
 
-#include <limits>
-
 namespace dualmic::health {
 namespace {
 
@@ -10,9 +8,9 @@ constexpr float flat_ratio = 30;
 constexpr float click_ratio = 2.5F;
 constexpr float click_crest = 6;
 constexpr float faintest_click = 1e-3F;
-constexpr float lowest_ceiling = 0.01F;
-constexpr float ceiling_decay = 1 - 1e-6F;  // a hop
-constexpr float ceiling_tolerance = 1e-3F;
+constexpr float lowest_ceiling = 0.002F;
+constexpr float faint_ceiling = 0.1F;
+constexpr float least_corner = 3e-4F;
 
 struct Spread {
   float swing;  // the furthest that a sample lies from the mean
@@ -59,15 +57,23 @@ std::array<Spread, 2> spread_of(std::span<const float> interleaved) {
   return result;
 }
 
-// The share of samples that lie at the ceiling, on a stretch straighter than the top of any audible wave.
+// The share of samples on straight stretches at the peak. Rounding also flattens the tops of faint, slow
+// waves, but briefly and with no corner.
 float clipped_share(const Frame& frame, int channel) {
   const std::span<const float> samples = frame.newest_hop;
   const float peak = frame.levels.peak[channel];
   const float offset = frame.levels.offset[channel];
+  const int shortest_run = peak > faint_ceiling ? 1 : 3;
   int count = 0;
+  int run = 0;
   for (std::size_t i = 2 + channel; i + 2 < samples.size(); i += 2) {
-    const float bend = samples[i - 2] - 2 * samples[i] + samples[i + 2];
-    count += static_cast<int>(std::abs(samples[i] + offset) > 0.95F * peak && std::abs(bend) < 1e-6F * peak);
+    const float bend = std::abs(samples[i - 2] - 2 * samples[i] + samples[i + 2]);
+    if (std::abs(samples[i] + offset) > 0.95F * peak && bend < 1e-6F * peak) {
+      ++run;
+    } else {
+      count += run >= shortest_run && bend > least_corner ? run + 2 : 0;
+      run = 0;
+    }
   }
   return 2 * static_cast<float>(count) / static_cast<float>(samples.size());
 }
@@ -82,11 +88,12 @@ std::array<WaveformSigns, 2> Waveform::inspect(const Frame& frame) {
   for (const int channel : {0, 1}) {
     const float peak = levels.peak[channel];
     swing[channel] = max(peak - std::abs(levels.offset[channel]), 0);
-    float& ceiling = ceiling_[channel];
-    if (swing[channel] > lowest_ceiling && std::abs(peak - ceiling) < ceiling_tolerance * peak) {
+    const bool repeated = peak == previous_peak_[channel] || peak == highest_peak_[channel];
+    if (repeated && swing[channel] > lowest_ceiling) {
       signs[channel].clipped_share = clipped_share(frame, channel);
     }
-    ceiling = max(peak, ceiling * ceiling_decay);
+    previous_peak_[channel] = peak;
+    highest_peak_[channel] = max(highest_peak_[channel], peak);
   }
   if (max(swing[0], swing[1]) > click_ratio * min(swing[0], swing[1]) &&
       frame.newest_hop.size() >= max_lanes) {

@@ -18,7 +18,8 @@ public:
 
 private:
   std::array<float, 2> previous_swing_{1, 1};
-  std::array<float, 2> ceiling_{};  // the highest recent peak
+  std::array<float, 2> previous_peak_{};
+  std::array<float, 2> highest_peak_{};
 };
 
 }  // namespace dualmic::health
