@@ -42,8 +42,10 @@ void Monitor::weigh_waveform(const Frame& frame) {
     const bool was_flat = static_cast<bool>(channel.flat);
     channel.flat.weigh(hop_seconds_ / (own.flat ? 0.008F : -0.15F));
     const bool dropped_out = channel.flat && !was_flat;
-    const bool click = (dropped_out || (own.click && !channels_[1 - index].fallen && !signs[1 - index].flat)) && !is_close_primary(index);
-    channel.crackling.weigh(click ? 0.45F : -hop_seconds_ / 2.5F);
+    const bool click =
+        (dropped_out || (own.click && !channels_[1 - index].fallen && !signs[1 - index].flat)) &&
+        !is_close_primary(index);
+    channel.crackling.weigh(click ? (dropped_out ? 0.7F : 0.45F) : -hop_seconds_ / 2.5F);
     channel.clipping.weigh(own.clipped_share > 0 ? 0.3F : -hop_seconds_ / 2);
     channel.clipped_share = mix(channel.clipped_share, own.clipped_share, hop_seconds_ / 0.5F);
   }
@@ -55,7 +57,8 @@ void Monitor::weigh_block(const InputLevels& levels) {
   for (const int index : {0, 1}) {
     Channel& channel = channels_[index];
     channel.liveliness = mix(channel.liveliness, symptoms[index].movement_db, within(1));
-    channel.fallen.weigh(symptoms[index].fell || channel.flat ? 1 : within(-0.5F));
+    const bool fell = symptoms[index].fell && !channels_[1 - index].hissing && !channels_[1 - index].windy;
+    channel.fallen.weigh(fell || channel.flat ? 1 : within(-0.4F));
   }
   weigh_delay();
   weigh_polarity();
@@ -82,10 +85,10 @@ void Monitor::weigh_noise(int index, const Symptoms& own, const Symptoms& other)
   Channel& partner = channels_[1 - index];
   const auto& bands = comparison_.bands();
   const bool livelier = channel.liveliness > 1.5F * partner.liveliness + still_db;
-  if (partner.flat || partner.deaf || partner.fallen || livelier) {
+  if (partner.flat || partner.deaf || livelier) {
     channel.hissing.weigh(within(-0.1F));
     channel.windy.weigh(within(-0.1F));
-  } else {
+  } else if (!partner.fallen) {
     if (own.shared_bands == 0 && own.private_bands == 0 && own.noisy_bands > 0 &&
         (own.masked_bands > 0 || !partner.quieter)) {
       channel.hissing.weigh(within(0.4F) * static_cast<float>(own.noisy_bands + own.masked_bands));
@@ -96,13 +99,14 @@ void Monitor::weigh_noise(int index, const Symptoms& own, const Symptoms& other)
       const bool gone = bands[channel.hiss_band].level_db[index] < channel.hiss_db - balanced_db;
       channel.hissing.weigh(within(gone || own.shared_bands > 1 ? -0.25F : channel.hissing ? -10.0F : -2.0F));
     }
-    channel.windy.weigh(within(own.rumbling ? 0.17F : -2.5F));
+    channel.windy.weigh(within(own.rumbling ? 0.17F : own.shared_bands > 1 ? -0.25F : -2.5F));
   }
   const bool heard = other.movement_db > moving_db;
   partner.hears.weigh(within(!channel.hissing && !channel.windy ? -0.5F : heard ? 0.15F : -4.0F));
 
   const float bass_coherence = max(bands[0].coherence, bands[1].coherence);
-  if (own.private_bands > 1 && bass_coherence < incoherent && other.movement_db < still_db && !partner.hears) {
+  if (own.private_bands > 1 && bass_coherence < incoherent && other.movement_db < still_db &&
+      !partner.hears) {
     partner.deaf.weigh(within(0.12F));
   } else {
     partner.deaf.weigh(within(bass_coherence > 1.4F * coherent ? -0.2F : heard ? -0.15F : -10.0F));
@@ -127,11 +131,14 @@ void Monitor::weigh_level(int index, const Symptoms& own, const Symptoms& other)
   if (is_close_primary(1 - index)) {
     channel.weak = {};
   } else {
-    weigh(channel.weak, other.unexplained_db, expectation_.directed && !expectation_.may_be_close ? 0.17F : 0.6F);
+    weigh(channel.weak, other.unexplained_db,
+          expectation_.directed && !expectation_.may_be_close ? 0.17F : 0.6F);
   }
   if (channel.weak) {
     const float lead = channel.liveliness - channels_[1 - index].liveliness;
-    weak_is_clearer_.weigh(within(lead > 0.2F * channel.liveliness + 0.1F ? 0.3F : lead < 0 ? -0.3F : -10.0F));
+    weak_is_clearer_.weigh(within(lead > 0.2F * channel.liveliness + 0.1F ? 0.3F
+                                  : lead < 0                              ? -0.3F
+                                                                          : -10.0F));
   }
 }
 

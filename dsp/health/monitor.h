@@ -43,7 +43,7 @@ private:
     Suspicion crackling, clipping, windy, hissing, weak, late, offset;
     Suspicion quieter;  // for any reason, healthy or not
     Suspicion hears;    // speech moves it, while the other is noisy
-    Suspicion fallen;  // a moment ago, so that the coherence has not caught up
+    Suspicion fallen;   // a moment ago, so that the coherence has not caught up
     float clipped_share = 0;
     int hiss_band = 0;
     float hiss_db = 0;

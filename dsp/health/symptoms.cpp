@@ -79,7 +79,10 @@ Symptoms Symptoms::of(int channel, const Comparison& comparison, const Expectati
     }
     excess.add(band.excess_db(channel));
     unexplained.add(band.excess_db(channel) - explained_db(channel, b, comparison.arrival(), expectation));
-    fall.add(min(band.change_db[1 - channel], 0) - band.change_db[channel]);
+    const float drop = min(band.change_db[1 - channel], 0) - band.change_db[channel];
+    const float excess_before =
+        band.excess_db(channel) - band.change_db[channel] + band.change_db[1 - channel];
+    fall.add(excess_before > -2 * imbalanced_db ? drop : 0);
     result.movement_db += b > 0 ? movement(band, channel) / (band_count - 1) : 0;
     if (band.excess_db(channel) > clear_excess_db) {
       classify_excess(band, b, channel, result);
@@ -88,7 +91,7 @@ Symptoms Symptoms::of(int channel, const Comparison& comparison, const Expectati
   result.excess_db = excess.second;
   // Back to back, sounds from different sides can each have a band or two.
   result.unexplained_db = expectation.two_sided ? unexplained.third : unexplained.second;
-  result.rumbling = rumbles(bands, channel);
+  result.rumbling = result.shared_bands == 0 && rumbles(bands, channel);
   result.fell = fall.third > fall_db;
   return result;
 }

@@ -5,7 +5,7 @@ namespace {
 
 constexpr float flat_swing = 4e-5F;  // a little over one step of 16 bits
 constexpr float flat_ratio = 30;
-constexpr float click_ratio = 2.5F;
+constexpr float click_ratio = 4;
 constexpr float click_crest = 6;
 constexpr float faintest_click = 1e-3F;
 constexpr float lowest_ceiling = 0.002F;
