@@ -13,7 +13,6 @@ add_project_arguments(
   language: 'cpp')
 
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
-eigen_dep = dependency('eigen3', include_type: 'system')
 if get_option('fft') == 'fftw'
   fft_dep = [dependency('fftw3f'), cpp.find_library('fftw3f_threads')]
 else
@@ -26,6 +25,21 @@ pkgconfig = import('pkgconfig')
 # For C programs that link the static libraries.
 cpp_runtime = ['-lstdc++', '-lm']
 
+build_plugin = get_option('plugin').allowed()
+build_tools = get_option('tools').require(build_plugin).disable_auto_if(meson.is_subproject()).allowed()
+build_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
+install_docs = get_option('docs').disable_auto_if(meson.is_subproject()).allowed()
+build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+
 subdir('dsp')
-subdir('gst')
-subdir('tests')
+if build_tools or build_tests
+  eigen_dep = dependency('eigen3', include_type: 'system')
+  subdir('dsp/offline')
+endif
+if build_plugin
+  subdir('gst')
+endif
+subdir('docs')
+if build_tests
+  subdir('tests')
+endif

@@ -31,5 +31,3 @@ pkgconfig.generate(libdualmic,
   description: 'Speech enhancement for two microphones',
   libraries: get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}'],
   libraries_private: cpp_runtime)
-
-subdir('offline')

@@ -28,6 +28,13 @@ plugin = library('gstdualmic', plugin_sources,
 plugin_dir = meson.current_build_dir()
 plugin_includes = include_directories('.')
 
-if get_option('tools').allowed()
+# For applications that link the plugin and call GST_PLUGIN_STATIC_REGISTER(dualmic).
+meson.override_dependency('gstdualmic', declare_dependency(link_with: plugin, dependencies: gst_dep))
+if get_option('default_library') != 'shared'
+  pkgconfig.generate(plugin, description: 'The dualmic GStreamer plugin', libraries: [gst_dep, cpp_runtime],
+    install_dir: get_option('libdir') / 'gstreamer-1.0' / 'pkgconfig')
+endif
+
+if build_tools
   subdir('tool')
 endif

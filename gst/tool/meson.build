@@ -30,5 +30,4 @@ tool_frame_dep = declare_dependency(link_with: tool_frame, include_directories: 
 
 dualmic_command = executable('dualmic', 'main.cpp', command_sources,
   dependencies: [tool_frame_dep, plot_dep],
-  install_rpath: get_option('prefix') / get_option('libdir'),
   install: true)
