@@ -1,3 +1,11 @@
+subdir('dsp')
+subdir('library')
+subdir('fuzz')
+# The rest load the plugin.
+if not build_plugin or get_option('default_library') == 'static'
+  subdir_done()
+endif
+
 # The plugin under test, with a registry of its own. A test that uses it also says `depends: plugin`.
 plugin_env = environment({
   'GST_PLUGIN_PATH_1_0': plugin_dir,
@@ -5,7 +13,9 @@ plugin_env = environment({
   'G_DEBUG': 'fatal-criticals',
 })
 
-subdir('dsp')
-if get_option('tools').allowed()
+if build_tools
   subdir('tool')
+  if build_examples
+    subdir('docs')
+  endif
 endif

@@ -1,0 +1,11 @@
+folders = [
+  '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+  '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+  '-DEXAMPLES_DIR="@0@"'.format(examples_dir),
+]
+foreach name : ['examples']
+  program = executable('test_' + name, 'test_' + name + '.cpp',
+    cpp_args: folders, include_directories: '../tool', link_with: user, dependencies: user_deps)
+  test(name, program, env: plugin_env, depends: [plugin, dualmic_command, examples],
+    protocol: 'tap', suite: 'docs', timeout: 300)
+endforeach

@@ -1,0 +1,279 @@
+// Runs each program of docs/examples, and measures what it made.
+#include <gst/app/gstappsink.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <filesystem>
+
+#include "core/fast_math.h"
+#include "offline/metrics.h"
+#include "offline/simulation/scene.h"
+#include "offline/simulation/setups.h"
+#include "owned.h"
+#include "tool/media/audio_file.h"
+#include "user.h"
+
+namespace dualmic::test {
+namespace {
+
+using offline::Device;
+using offline::Mono;
+using offline::Place;
+using offline::Stereo;
+
+const Device laptop = Device::omnis(0.07);
+
+std::string program(const char* name) { return std::string(EXAMPLES_DIR "/") + name; }
+std::string script(const char* name) { return std::string(SOURCE_ROOT "/docs/examples/") + name; }
+
+Outcome succeed(const Words& words) {
+  Outcome outcome = Process(words).wait();
+  if (outcome.status != 0) {
+    g_error("%s failed: %s", words[0].c_str(), outcome.err.c_str());
+  }
+  return outcome;
+}
+
+std::span<const float> between(const Mono& signal, int rate, double from, double to) {
+  g_assert_cmpuint(std::lround(to * rate), <=, signal.size());
+  return {signal.begin() + std::lround(from * rate), signal.begin() + std::lround(to * rate)};
+}
+
+double level_db(std::span<const float> signal) {
+  return db_from_power(offline::energy(signal) / static_cast<double>(signal.size()));
+}
+
+// Copies the first `seconds` of the words in a speech file to `from` seconds into a track.
+void say(Mono& track, int rate, int file, double from, double seconds) {
+  const Mono speech = tool::read_mono(speech_files()[file], rate).samples;
+  std::ranges::copy(between(speech, rate, 0.3, 0.3 + seconds), track.begin() + std::lround(from * rate));
+}
+
+Stereo heard(const Mono& track, int rate, const Device& device, Place place) {
+  offline::Random random(1);
+  return offline::convolve(track, offline::point_response(device, {}, place, rate, random), track.size());
+}
+
+// Six seconds at 16 kHz, with speech from 2 to 4.5 s.
+offline::Scene noisy_talk() {
+  Mono track(6 * 16000);
+  say(track, 16000, 0, 2, 2.5);
+  offline::Scene scene = offline::quiet_scene(heard(track, 16000, laptop, {90, 0.5}));
+  offline::Random random(2);
+  const Mono fan = offline::steady_noise(400, 16000, 2 * track.size(), random);
+  scene.add_noise(offline::diffuse_noise(fan, laptop, 16000, track.size(), random), 5);
+  return scene;
+}
+
+template <class T>
+void save_raw(const std::string& path, const std::vector<T>& values) {
+  save_text(path, {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+}
+
+void library_removes_noise() {
+  const Workspace workspace;
+  const offline::Scene scene = noisy_talk();
+  save_raw("in.f32", scene.mixture().samples);
+  succeed({"sh", "-c", R"("$0" 16000 laptop <in.f32 >out.f32)", program("library")});
+  const std::string bytes = contents("out.f32");
+  const std::span output(reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float));
+  g_assert_cmpuint(output.size(), ==, scene.speech.frames());
+  const Mono clean = scene.speech.channel(0);
+  g_assert_cmpfloat(offline::si_sdr(clean, output), >,
+                    offline::si_sdr(clean, scene.mixture().channel(0)) + 3);
+  expect_refusal(Process({program("library"), "16000", "absent.profile"}).wait(), "absent.profile");
+}
+
+void embed_reads_messages_and_sets_properties() {
+  const Workspace workspace;
+  save_wav("it's ! noisy.wav", noisy_talk().mixture());
+  const std::string log = succeed({program("embed"), "it's ! noisy.wav", "out.wav"}).out;
+  for (const char* line : {"1.0 s: pause", "3.0 s: speech", "5.5 s: pause"}) {
+    g_assert_nonnull(g_strrstr(log.c_str(), line));
+  }
+  const Mono output = tool::read_mono("out.wav").samples;
+  g_assert_cmpfloat(level_db(between(output, 16000, 5.3, 6)), <, level_db(between(output, 16000, 1, 2)) - 8);
+}
+
+// Calls visit(seconds, values) for each buffer of one track of take.mp4, with the time that a player gives
+// it.
+template <class T, class Visit>
+void for_each_buffer(const std::string& track, const Visit& visit) {
+  const std::string description =
+      "filesrc location=take.mp4 ! qtdemux ! " + track + " ! appsink name=out sync=0";
+  const gst::Owned<GstElement> pipeline(gst_parse_launch(description.c_str(), nullptr));
+  const gst::Owned<GstElement> sink(gst_bin_get_by_name(GST_BIN(pipeline.get()), "out"));
+  gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
+  while (g_autoptr(GstSample) sample =
+             gst_app_sink_try_pull_sample(GST_APP_SINK(sink.get()), 30 * GST_SECOND)) {
+    GstBuffer* buffer = gst_sample_get_buffer(sample);
+    std::vector<T> values(gst_buffer_get_size(buffer) / sizeof(T));
+    gst_buffer_extract(buffer, 0, values.data(), values.size() * sizeof(T));
+    const GstClockTime time =
+        gst_segment_to_running_time(gst_sample_get_segment(sample), GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+    visit(static_cast<double>(time) / GST_SECOND, values);
+  }
+  gst_element_set_state(pipeline.get(), GST_STATE_NULL);
+}
+
+// The scene says the same in both halves of the take, and each half ends with a flash and a click from the
+// side that is being recorded.
+void video_turns_and_stays_in_sync() {
+  constexpr int rate = 48000;
+  constexpr int frame_rate = 25;
+  constexpr int pixels = 64 * 48;
+  const Workspace workspace;
+  std::vector<unsigned char> pictures(4 * frame_rate * pixels);
+  std::array sides{Mono(4 * rate), Mono(4 * rate)};
+  for (const int half : {0, 1}) {
+    const double flash = 2 * half + 1.8;
+    say(sides[0], rate, 0, 2 * half + 0.1, 1.4);
+    sides[half][std::lround((flash - offline::response_lead_seconds) * rate)] = 0.7F;
+    std::fill_n(pictures.begin() + std::lround(flash * frame_rate) * pixels, pixels, 255);
+  }
+  Stereo sound = heard(sides[0], rate, Device::back_to_back(), {0, 1});
+  sound.add(heard(sides[1], rate, Device::back_to_back(), {180, 1}));
+  save_wav("sound.wav", sound);
+  save_raw("pictures.gray", pictures);
+  succeed({program("record-video"), "take.mp4", "4",
+           "filesrc location=pictures.gray ! rawvideoparse format=gray8 width=64 height=48 framerate=25/1",
+           "filesrc location=sound.wav ! wavparse"});
+
+  std::vector<double> flashes;
+  for_each_buffer<unsigned char>("avdec_h264", [&](double seconds, const auto& picture) {
+    if (picture[0] > 128) {
+      flashes.push_back(seconds);
+    }
+  });
+  Mono recorded(5 * rate);
+  for_each_buffer<float>("avdec_aac ! audioconvert ! audio/x-raw,format=F32LE,channels=1",
+                         [&](double seconds, const auto& samples) {
+                           std::ranges::copy(samples, recorded.begin() + std::lround(seconds * rate));
+                         });
+  g_assert_cmpuint(flashes.size(), ==, 2);
+  for (const double flash : flashes) {
+    const auto around = between(recorded, rate, flash - 0.1, flash + 0.1);
+    const auto click = std::ranges::max_element(around, {}, square) - around.begin();
+    const double late = static_cast<double>(click) / rate - 0.1;
+    g_test_message("the click is %.3f ms after the flash", 1000 * late);
+    g_assert_cmpfloat(std::abs(late), <, 0.001);
+  }
+  g_assert_cmpfloat(level_db(between(recorded, rate, 2.1, 3.5)), <,
+                    level_db(between(recorded, rate, 0.1, 1.5)) - 6);
+}
+
+// The far end talks for five seconds, then the near end.
+void call_cancels_the_echo() {
+  constexpr int rate = 16000;
+  const Workspace workspace;
+  Mono far(8 * rate);
+  Mono near(far.size());
+  say(far, rate, 0, 0.2, 5);
+  say(near, rate, 1, 5.6, 2.3);
+  Stereo room = heard(near, rate, laptop, {90, 0.5});
+  room.add(heard(far, rate, laptop, {80, 0.3}));
+  save_wav("far.wav", far, 1, rate);
+  save_wav("room.wav", room);
+  // The pauses keep the microphone behind the loudspeaker, without waiting for real time.
+  succeed({"env", "RECEIVE=filesrc location=far.wav ! wavparse", "SPEAKER=fakesink async=false",
+           "MICROPHONE=filesrc location=room.wav ! wavparse ! audioconvert ! identity sleep-time=20000",
+           "SEND=opusdec ! wavenc ! filesink location=sent.wav async=false", script("call"), "peer.invalid"});
+
+  const Mono sent = tool::read_mono("sent.wav", rate).samples;
+  const Mono microphone = room.channel(0);
+  const auto gain_db = [&](double from, double to) {
+    return level_db(between(sent, rate, from, to)) - level_db(between(microphone, rate, from, to));
+  };
+  g_test_message("echo %.1f dB, talker %.1f dB", gain_db(3, 5.2), gain_db(5.6, 7.9));
+  g_assert_cmpfloat(gain_db(3, 5.2), <, -20);
+  g_assert_cmpfloat(gain_db(5.6, 7.9), >, -4);
+}
+
+// Runs until the end of its scope, or of this process if an assertion fails.
+class Service {
+public:
+  explicit Service(Words words) : process_(tied_to_us(std::move(words))) {}
+  ~Service() {
+    process_.signal(SIGTERM);
+    process_.wait();
+  }
+
+private:
+  static Words tied_to_us(Words words) {
+    words.insert(words.begin(), {"setpriv", "--pdeathsig", "TERM"});
+    return words;
+  }
+
+  Process process_;
+};
+
+template <class Condition>
+void wait_for(const Condition& condition, const char* what) {
+  for (int tries = 0; !condition(); ++tries) {
+    if (tries == 600) {
+      g_error("%s never appeared", what);
+    }
+    g_usleep(100'000);
+  }
+}
+
+void wait_for_ports(const char* kind, const char* name) {
+  wait_for([&] { return Process({"pw-link", kind}).wait().out.find(name) != std::string::npos; }, name);
+}
+
+void pipewire_offers_a_clean_microphone() {
+  const Workspace workspace;
+  // Everything below finds only this test's own daemon, and none of the user's settings.
+  for (const char* folder :
+       {"PIPEWIRE_RUNTIME_DIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"}) {
+    g_setenv(folder, std::filesystem::current_path().c_str(), TRUE);
+  }
+  g_setenv("PIPEWIRE_REMOTE", "pipewire-0", TRUE);
+  g_setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", TRUE);
+  g_setenv("DBUS_SYSTEM_BUS_ADDRESS", "disabled:", TRUE);
+  // Keeps the clients from asking for real-time priority.
+  std::filesystem::create_directory("pipewire");
+  std::filesystem::copy("/usr/share/pipewire/client.conf", "pipewire/client-rt.conf");
+
+  const Stereo room = noisy_talk().mixture();
+  save_wav("room.wav", room);
+  {
+    const Service daemon({"pipewire", "-c", SOURCE_ROOT "/tests/docs/pipewire.conf"});
+    wait_for([] { return std::filesystem::exists("pipewire-0"); }, "the daemon's socket");
+    const Service policy({"wireplumber", "-c", "policy.conf"});
+    wait_for_ports("--output", "microphones:capture_FR");
+    expect_refusal(Process({script("clean-microphone"), "headset"}).wait(), "no source named 'headset'");
+    const Service example({script("clean-microphone"), "microphones", "profile=laptop"});
+    wait_for_ports("--links", "clean-microphone-feed:");
+    const Service recorder({"pw-record", "--target", "clean-microphone", "--channels", "1", "heard.wav"});
+    wait_for_ports("--links", "pw-record:");
+    succeed({"pw-play", "--target", "room", "room.wav"});
+  }
+
+  // The graph's delay is unknown, but the recording is digital silence until the room is heard.
+  const Mono output = tool::read_mono("heard.wav", room.rate).samples;
+  const Mono input = room.channel(0);
+  const auto sound = std::ranges::find_if(output, [](float sample) { return sample != 0; });
+  const Mono aligned(sound, output.end());
+  const auto gain_db = [&](double from, double to) {
+    return level_db(between(aligned, room.rate, from, to)) - level_db(between(input, room.rate, from, to));
+  };
+  g_test_message("noise %.1f dB, speech %.1f dB", gain_db(1, 1.7), gain_db(2, 4.5));
+  g_assert_cmpfloat(gain_db(1, 1.7), <, -10);
+  g_assert_cmpfloat(gain_db(2, 4.5), >, -4);
+}
+
+}  // namespace
+}  // namespace dualmic::test
+
+int main(int argc, char** argv) {
+  using namespace dualmic::test;
+  g_test_init(&argc, &argv, nullptr);
+  g_test_add_func("/examples/library", library_removes_noise);
+  g_test_add_func("/examples/embed", embed_reads_messages_and_sets_properties);
+  g_test_add_func("/examples/record-video", video_turns_and_stays_in_sync);
+  g_test_add_func("/examples/call", call_cancels_the_echo);
+  g_test_add_func("/examples/clean-microphone", pipewire_offers_a_clean_microphone);
+  return g_test_run();
+}

@@ -1,0 +1,125 @@
+#include <glib.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "dualmic.h"
+
+namespace {
+
+constexpr int rate = 16000;
+using Instance = std::unique_ptr<Dualmic, decltype(&dualmic_free)>;
+
+Instance make(const char* method = "dualmic-mvdr", int channels = 1) {
+  Instance instance(dualmic_new(method, rate, channels), dualmic_free);
+  g_assert_nonnull(instance.get());
+  return instance;
+}
+
+std::vector<float> stereo_noise() {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  std::vector<float> samples(rate);
+  std::ranges::generate(samples, [&] { return g_rand_double_range(random, -0.3, 0.3); });
+  return samples;
+}
+
+std::vector<float> run(const Instance& instance, std::size_t block, std::size_t channels = 1) {
+  const std::vector<float> input = stereo_noise();
+  const std::size_t frames = input.size() / 2;
+  std::vector<float> output(frames * channels);
+  std::size_t written = 0;
+  for (std::size_t first = 0; first < frames; first += block) {
+    written += dualmic_process(instance.get(), &input[2 * first], std::min(block, frames - first),
+                               &output[written * channels]);
+  }
+  g_assert_cmpint(frames - written, ==, dualmic_latency(instance.get()));
+  g_assert_cmpint(dualmic_drain(instance.get(), &output[written * channels]), ==, frames - written);
+  return output;
+}
+
+void assert_failed(bool succeeded, const char* cause) {
+  g_assert_false(succeeded);
+  if (std::strstr(dualmic_error(), cause) == nullptr) {
+    g_error("expected '%s', got: %s", cause, dualmic_error());
+  }
+}
+
+void bypass_gives_the_primary_channel() {
+  for (const char* method : {"dualmic-mvdr", "backtoback-spatialfilter"}) {
+    const Instance instance = make(method, 2);
+    g_assert_true(dualmic_set(instance.get(), "bypass", "true"));
+    g_assert_true(dualmic_set_number(instance.get(), "primary-channel", 1));
+    const std::vector<float> input = stereo_noise();
+    const std::vector<float> output = run(instance, 100, 2);
+    for (std::size_t i = 0; i < output.size(); ++i) {
+      g_assert_cmpfloat_with_epsilon(output[i], input[i | 1U], 1e-5);
+    }
+  }
+}
+
+void reset_keeps_settings_and_profile_only() {
+  const Instance instance = make();
+  const std::vector<float> plain = run(instance, 160);
+  g_assert_true(dualmic_load_profile(instance.get(), "close-talk"));
+  g_assert_true(dualmic_set(instance.get(), "post-filter", "omlsa"));
+  const std::vector<float> first = run(instance, 160);
+  g_assert_true(first != plain);
+  g_assert_true(dualmic_reset(instance.get()));
+  g_assert_true(run(instance, 7) == first);
+  g_assert_true(dualmic_set(instance.get(), "post-filter", "learned"));
+  g_assert_true(dualmic_load_profile(instance.get(), nullptr));
+  g_assert_true(run(instance, 4000) == plain);
+}
+
+void framing_changes_only_when_no_audio_would_be_lost() {
+  const Instance instance = make();
+  g_assert_cmpint(dualmic_latency(instance.get()), ==, 511);
+  std::vector<float> output(512);
+  g_assert_cmpint(dualmic_process(instance.get(), stereo_noise().data(), 10, output.data()), ==, 0);
+  assert_failed(dualmic_set(instance.get(), "frame-duration", "0.016"), "drain or reset first");
+  assert_failed(dualmic_load_preset(instance.get(), "paper"), "drain or reset first");
+  assert_failed(dualmic_load_profile(instance.get(), "laptop"), "drain or reset first");
+  g_assert_true(dualmic_load_preset(instance.get(), "recognition"));
+  g_assert_cmpint(dualmic_drain(instance.get(), output.data()), ==, 10);
+  g_assert_cmpint(dualmic_latency(instance.get()), ==, 511);
+  g_assert_true(dualmic_load_preset(instance.get(), "paper"));
+  g_assert_cmpint(dualmic_latency(instance.get()), ==, 399);
+}
+
+void failures_give_a_reason_and_change_nothing() {
+  assert_failed(dualmic_new("mvdr", rate, 1) != nullptr, "choose from dualmic-mvdr");
+  assert_failed(dualmic_new("dualmic-mvdr", 4000, 1) != nullptr, "4000 Hz");
+  assert_failed(dualmic_new("dualmic-mvdr", rate, 3) != nullptr, "1 or 2");
+  assert_failed(dualmic_new(nullptr, rate, 1) != nullptr, "method is NULL");
+  assert_failed(dualmic_reset(nullptr), "instance is NULL");
+  assert_failed(dualmic_latency(nullptr) != -1, "instance is NULL");
+  dualmic_free(nullptr);
+
+  const Instance instance = make();
+  assert_failed(dualmic_set(instance.get(), "look", "rear"), "unknown property 'look'");
+  assert_failed(dualmic_set(instance.get(), "bypass", nullptr), "value is NULL");
+  assert_failed(dualmic_set_number(instance.get(), "max-attenuation", NAN), "max-attenuation must be");
+  assert_failed(dualmic_load_preset(instance.get(), "loud"), "unknown preset");
+  assert_failed(dualmic_load_profile(instance.get(), "absent.profile"), "absent.profile");
+  assert_failed(dualmic_process(instance.get(), nullptr, 1, nullptr) != -1, "is NULL");
+  g_assert_cmpint(dualmic_process(instance.get(), nullptr, 0, nullptr), ==, 0);
+  std::thread([] { g_assert_cmpstr(dualmic_error(), ==, ""); }).join();
+  g_assert_true(run(instance, 160) == run(make(), 160));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  g_test_init(&argc, &argv, nullptr);
+  g_test_add_func("/c-api/bypass-gives-the-primary-channel", bypass_gives_the_primary_channel);
+  g_test_add_func("/c-api/reset-keeps-settings-and-profile-only", reset_keeps_settings_and_profile_only);
+  g_test_add_func("/c-api/framing-changes-only-when-no-audio-would-be-lost",
+                  framing_changes_only_when_no_audio_would_be_lost);
+  g_test_add_func("/c-api/failures-give-a-reason-and-change-nothing",
+                  failures_give_a_reason_and_change_nothing);
+  return g_test_run();
+}
