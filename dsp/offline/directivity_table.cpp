@@ -192,7 +192,7 @@ Directivity read_table(std::string_view text, double spacing) {
   const std::optional<char> decimal_mark = decimal_mark_of(rows);
   DirectivityBuilder builder;
   for (const Row& row : rows) {
-    try {
+    with_subject("line " + std::to_string(row.line), [&] {
       std::array<double, quantities> values{};
       for (std::size_t i = 0; i < layout.count(); ++i) {
         values[i] = value_of(row.cells[i], columns[i], decimal_mark);
@@ -206,9 +206,7 @@ Directivity read_table(std::string_view text, double spacing) {
       };
       builder.add(values[angle], values[frequency],
                   {response(front_level, front_phase), response(rear_level, rear_phase)});
-    } catch (const Error& cause) {
-      throw Error("line " + std::to_string(row.line) + ": " + cause.what());
-    }
+    });
   }
   return builder.finish();
 }
@@ -216,11 +214,7 @@ Directivity read_table(std::string_view text, double spacing) {
 }  // namespace
 
 Directivity parse_directivity_table(std::string_view text, const std::string& name, double spacing) {
-  try {
-    return read_table(text, spacing);
-  } catch (const Error& cause) {
-    throw Error(name + ": " + cause.what());
-  }
+  return with_subject(name, [&] { return read_table(text, spacing); });
 }
 
 std::string directivity_table_text(const Directivity& directivity) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,15 @@ private:
   std::string path_, target_, temporary_;
   bool force_;
   int descriptor_ = -1;
+};
+
+// For an option that may be absent: with an empty path there is no file.
+struct OptionalOutput : std::optional<OutputFile> {
+  OptionalOutput(const std::string& path, const Overwriting& overwriting) {
+    if (!path.empty()) {
+      emplace(path, overwriting);
+    }
+  }
 };
 
 // From now on Ctrl-C, SIGTERM and SIGHUP remove the temporary files before they end the process.
