@@ -3,30 +3,35 @@
 namespace dualmic::offline {
 namespace {
 
-class Visitor : public FrameHandler {
-public:
-  Visitor(int bins, const std::function<void(const Frame&)>& visit) : filters_(bins), visit_(visit) {}
+using Visit = std::function<void(const Frame&, std::size_t)>;
+
+struct Visitor : FrameHandler {
+  Visitor(int bins, const Visit& action) : filters(bins), visit(action) {}
 
   const OutputFilters& filters_for(const Frame& frame) override {
-    visit_(frame);
-    return filters_;
+    visit(frame, hop);
+    return filters;
   }
 
-private:
-  OutputFilters filters_;
-  const std::function<void(const Frame&)>& visit_;
+  OutputFilters filters;
+  const Visit& visit;
+  std::size_t hop = 0;
 };
 
 }  // namespace
 
 void for_each_frame(const Stereo& recording, const Framing& framing,
                     const std::function<void(const Frame&)>& visit) {
+  for_each_numbered_frame(recording, framing, [&](const Frame& frame, std::size_t /*hop*/) { visit(frame); });
+}
+
+void for_each_numbered_frame(const Stereo& recording, const Framing& framing, const Visit& visit) {
   Stft stft(framing);
   stft.set_remove_offset(true);
   Visitor visitor(framing.bins(), visit);
   Mono unused(framing.hop);
-  for (std::size_t start = 0; start + framing.hop <= recording.frames(); start += framing.hop) {
-    stft.process(&recording.samples[2 * start], framing.hop, unused.data(), 1, visitor);
+  for (; visitor.hop < recording.frames() / framing.hop; ++visitor.hop) {
+    stft.process(&recording.samples[2 * visitor.hop * framing.hop], framing.hop, unused.data(), 1, visitor);
   }
 }
 
