@@ -65,12 +65,12 @@ void reset_keeps_settings_and_profile_only() {
   const Instance instance = make();
   const std::vector<float> plain = run(instance, 160);
   g_assert_true(dualmic_load_profile(instance.get(), "close-talk"));
-  g_assert_true(dualmic_set(instance.get(), "post-filter", "omlsa"));
+  g_assert_true(dualmic_set(instance.get(), "primary-channel", "1"));
   const std::vector<float> first = run(instance, 160);
   g_assert_true(first != plain);
   g_assert_true(dualmic_reset(instance.get()));
   g_assert_true(run(instance, 7) == first);
-  g_assert_true(dualmic_set(instance.get(), "post-filter", "learned"));
+  g_assert_true(dualmic_set(instance.get(), "primary-channel", "0"));
   g_assert_true(dualmic_load_profile(instance.get(), nullptr));
   g_assert_true(run(instance, 4000) == plain);
 }
