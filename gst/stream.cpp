@@ -90,10 +90,10 @@ Owned<GstBuffer> Stream::enhance(const InputSamples& input) {
       if (reporter_) {
         reporter_->advance(count, timeline_.input_time(left), segment_);
       }
+      warn_of_bad_input();
       done += count;
     }
   }
-  warn_of_bad_input();
   if (output_frames == 0) {
     return nullptr;
   }
@@ -231,6 +231,9 @@ void Stream::warn_of_bad_input() {
   if (enhancer_->stream().rejected_samples() && !warned_.samples) {
     warn_once(warned_.samples,
               "the input holds NaN, infinite or absurdly large samples, which count as zero");
+  }
+  if (const health::Fault fault = enhancer_->fault(); fault && !warned_.microphone) {
+    warn_once(warned_.microphone, fault.text());
   }
 }
 
