@@ -44,11 +44,10 @@ Reporter::Reporter(Element* element, Enhancer& enhancer)
   enhancer_.set_observer(&meter_);
 }
 
-void Reporter::update(const Options& options) {
+void Reporter::update(const Settings& settings, GstClockTime interval) {
   const Framing& framing = enhancer_.framing();
-  meter_.update(options.settings);
-  interval_frames_ =
-      std::max<std::uint64_t>(GST_CLOCK_TIME_TO_FRAMES(options.interval, framing.rate), framing.hop);
+  meter_.update(settings);
+  interval_frames_ = std::max<std::uint64_t>(GST_CLOCK_TIME_TO_FRAMES(interval, framing.rate), framing.hop);
 }
 
 std::uint64_t Reporter::frames_until_report() const {

@@ -14,7 +14,7 @@ public:
   Reporter(const Reporter&) = delete;
   Reporter& operator=(const Reporter&) = delete;
 
-  void update(const Options& options);
+  void update(const Settings& settings, GstClockTime interval);
   std::uint64_t frames_until_report() const;
   // After the enhancer has taken at most frames_until_report() frames, which begin at `time`.
   void advance(std::uint64_t frames, GstClockTime time, const GstSegment& segment);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "profile/profile_file.h"
+#include "settings/parameters.h"
 
 #define GST_CAT_DEFAULT (class_of(element_).debug)
 
@@ -11,10 +12,10 @@ namespace dualmic::gst {
 
 Stream::Stream(Element* element) : element_(element) {
   gst_segment_init(&segment_, GST_FORMAT_TIME);
-  take_options();
-  if (!options_.profile.empty()) {
-    profile_ = load_profile(options_.profile);
+  if (const std::string name = element->state->options.get().profile; !name.empty()) {
+    profile_ = load_profile(name);
   }
+  take_options();
 }
 
 void Stream::set_format(const GstAudioInfo& input, int output_channels) {
@@ -200,16 +201,16 @@ void Stream::before_event(GstEvent* event) {
 
 void Stream::take_options() {
   options_ = element_->state->options.get();
-  const Settings& settings = options_.settings;
+  const Settings settings = with_tuning(options_.settings, profile_.tuning);
   if (enhancer_) {
-    enhancer_->update(settings);
+    enhancer_->update(options_.settings);
     if (!options_.post_messages) {
       reporter_.reset();
     } else {
       if (!reporter_) {
         reporter_ = std::make_unique<Reporter>(element_, *enhancer_);
       }
-      reporter_->update(options_);
+      reporter_->update(settings, options_.interval);
     }
   }
   if (settings.method == Method::mvdr && settings.mvdr.direction >= 0 && settings.mic_spacing == 0) {
