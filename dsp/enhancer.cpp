@@ -6,8 +6,8 @@
 namespace dualmic {
 namespace {
 
-void negate(int bins, const ComplexBins& values, ComplexBins& result) {
-  for_each_bin(bins, [&values, &result](int k) { result.set(k, -1 * values[k]); });
+void scale(int bins, float gain, const ComplexBins& values, ComplexBins& result) {
+  for_each_bin(bins, [gain, &values, &result](int k) { result.set(k, gain * values[k]); });
 }
 
 }  // namespace
@@ -56,11 +56,11 @@ void Enhancer::design_filters(const Frame& frame) {
   const int bins = framing().bins();
   if (remedy.alone) {
     processor_->process_alone(reference, *filters_);
-  } else if (remedy.invert) {
-    negate(bins, other, *repaired_);
+  } else if (remedy.gain != 1) {
+    scale(bins, remedy.gain, other, *repaired_);
     processor_->process(reference, *repaired_, *filters_);
-    negate(bins, filters_->left.second, filters_->left.second);
-    negate(bins, filters_->right.second, filters_->right.second);
+    scale(bins, remedy.gain, filters_->left.second, filters_->left.second);
+    scale(bins, remedy.gain, filters_->right.second, filters_->right.second);
   } else {
     processor_->process(reference, other, *filters_);
   }

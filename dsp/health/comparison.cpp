@@ -33,7 +33,7 @@ Comparison::Comparison(const Framing& framing)
       frames_per_block_(
           std::max(3 * framing.size / (2 * framing.hop),
                    static_cast<int>(std::lround(nominal_block_seconds / framing.hop_seconds())))),
-      block_seconds_(frames_per_block_ * framing.hop_seconds()),
+      block_seconds_(static_cast<float>(frames_per_block_ * framing.hop_seconds())),
       loudest_db_(faintest_speech_db),
       first_power_(bins_),
       second_power_(bins_),
@@ -152,6 +152,30 @@ void Comparison::find_arrival() {
       arrival_ = {delay, turn, turn};
     }
   }
+}
+
+BassArrival Comparison::bass_arrival(float from_hz, float to_hz) const {
+  const int first = std::clamp(static_cast<int>(from_hz / bin_hz_) + 1, edges_[0], bins_ - 1);
+  const int last = std::clamp(static_cast<int>(to_hz / bin_hz_), first, bins_ - 1);
+  const float radians_per_bin = 2 * std::numbers::pi_v<float> * bin_hz_;
+  const auto undoing = [&](int k) {
+    const float phase = -radians_per_bin * arrival_.delay * static_cast<float>(k);
+    return Complex{std::cos(phase), std::sin(phase)};
+  };
+  const Complex step = undoing(1);
+  Complex turn = (arrival_.strength < 0 ? -1.0F : 1.0F) * undoing(first);
+  // Least squares for the slope of what is left of the phase.
+  float moment = 0;
+  float inertia = tiny_power;
+  float magnitude = 0;
+  for (int k = first; k <= last; ++k, turn = turn * step) {
+    const Complex rest = coherence_[k] * turn;
+    const float size = std::sqrt(norm(rest));
+    moment += rest.im * static_cast<float>(k);
+    inertia += size * static_cast<float>(k * k);
+    magnitude += size;
+  }
+  return {moment / (inertia * radians_per_bin), magnitude / static_cast<float>(last - first + 1)};
 }
 
 }  // namespace dualmic::health

@@ -23,21 +23,32 @@ struct Band {
 
 // The strongest arrival, from the cross-correlation of the whitened channels.
 struct Arrival {
+  float lead(int channel) const { return channel == 0 ? delay : -delay; }
+
   float delay = 0;     // seconds by which channel 1 lags
   float strength = 0;  // 1 for a lone source with no echo; negative if the polarities differ
   float opposite = 0;  // the size of the largest peak of the other sign
+};
+
+// How the phase over a range of frequencies differs from the arrival's.
+struct BassArrival {
+  float extra_delay;
+  float coherence;  // magnitude
 };
 
 class Comparison {
 public:
   explicit Comparison(const Framing& framing);
 
-  double block_seconds() const { return block_seconds_; }
+  float block_seconds() const { return block_seconds_; }
+  // The evidence that one block gives, towards a verdict that should take this long. Negative is against.
+  float within(float seconds) const { return block_seconds_ / seconds; }
   // True if this frame ended a block, which renews the measurements.
   bool add(const std::array<Spectrum, 2>& spectra);
 
   const std::array<Band, band_count>& bands() const { return bands_; }
   const Arrival& arrival() const { return arrival_; }
+  BassArrival bass_arrival(float from_hz, float to_hz) const;
 
 private:
   static constexpr int lags = max_lanes;  // on each side of zero
@@ -49,7 +60,7 @@ private:
   int bins_;
   float bin_hz_;
   int frames_per_block_;
-  double block_seconds_;
+  float block_seconds_;
   int frames_ = 0;
   bool started_ = false;
   float loudest_db_;

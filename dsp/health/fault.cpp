@@ -30,7 +30,7 @@ constexpr std::array<Wording, fault_kinds> wordings{{
     {"inverted", "has opposite polarity in its two channels, which is being corrected",
      "swap the signal wires of one microphone"},
     {"late", "lags the other by more than the geometry explains, so only one microphone is used",
-     "check mic-spacing, and capture both channels from one device"},
+     "check mic-spacing and direction, and capture both channels from one device"},
     {"offset", "has a DC offset, which is being removed",
      "turn on the device's high-pass filter to regain headroom"},
 }};

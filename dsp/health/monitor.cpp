@@ -3,19 +3,16 @@
 namespace dualmic::health {
 namespace {
 
+constexpr float db_per_doubling = 6.0206F;
 constexpr float moving_db = 1;
 constexpr float still_db = 0.4F;
-constexpr float clear_arrival = 0.35F;
-constexpr float close_lead_seconds = 1.5e-4F;
 constexpr float heavy_clipping = 0.02F;
 constexpr float large_offset = 0.02F;
 
 }  // namespace
 
 Monitor::Monitor(const Framing& framing)
-    : comparison_(framing),
-      hop_seconds_(static_cast<float>(framing.hop_seconds())),
-      block_seconds_(static_cast<float>(comparison_.block_seconds())) {}
+    : comparison_(framing), hop_seconds_(static_cast<float>(framing.hop_seconds())) {}
 
 void Monitor::expect(const Expectation& expectation) {
   expectation_ = expectation;
@@ -60,22 +57,24 @@ void Monitor::weigh_block(const InputLevels& levels) {
     const bool fell = symptoms[index].fell && !channels_[1 - index].hissing && !channels_[1 - index].windy;
     channel.fallen.weigh(fell || channel.flat ? 1 : within(-0.4F));
   }
-  weigh_delay();
-  weigh_polarity();
+  timing_.weigh(comparison_, expectation_);
+  if (!expectation_.directed || expectation_.two_sided || timing_.close_talker()) {
+    mismatch_ = {};
+  } else if (timing_.from_talker()) {
+    mismatch_.measure(comparison_, expectation_);
+  }
   weigh_likeness(symptoms[0].movement_db > moving_db);
   for (const int index : {0, 1}) {
     weigh_noise(index, symptoms[index], symptoms[1 - index]);
     weigh_level(index, symptoms[index], symptoms[1 - index]);
     Channel& channel = channels_[index];
     channel.offset.weigh(within(std::abs(levels.offset[index]) > large_offset ? 0.5F : -0.5F));
-    for (Suspicion* suspicion :
-         {&channel.flat, &channel.deaf, &channel.crackling, &channel.clipping, &channel.windy,
-          &channel.hissing, &channel.weak, &channel.late, &channel.offset}) {
-      suspicion->pass(block_seconds_);
+    for (Suspicion* suspicion : {&channel.flat, &channel.deaf, &channel.crackling, &channel.clipping,
+                                 &channel.windy, &channel.hissing, &channel.weak, &channel.offset}) {
+      suspicion->pass(comparison_.block_seconds());
     }
   }
-  duplicated_.pass(block_seconds_);
-  inverted_.pass(block_seconds_);
+  duplicated_.pass(comparison_.block_seconds());
 }
 
 // A noisy channel and a deaf one look alike until someone speaks: unrelated, with one the louder. Then the
@@ -113,6 +112,13 @@ void Monitor::weigh_noise(int index, const Symptoms& own, const Symptoms& other)
   }
 }
 
+// Keys or a tap close to one microphone are louder there, but they also arrive there first.
+bool Monitor::is_near_other_source(int channel) const {
+  return expectation_.directed && !expectation_.may_be_close && timing_.from_elsewhere() &&
+         comparison_.arrival().lead(channel) > 0.5F * expectation_.travel_time.value_or(0) &&
+         !expectation_.two_sided;
+}
+
 // Whether this channel has the same sound as the other, only less of it.
 void Monitor::weigh_level(int index, const Symptoms& own, const Symptoms& other) {
   Channel& channel = channels_[index];
@@ -130,7 +136,7 @@ void Monitor::weigh_level(int index, const Symptoms& own, const Symptoms& other)
   weigh(channel.quieter, other.excess_db, 0.15F);
   if (is_close_primary(1 - index)) {
     channel.weak = {};
-  } else {
+  } else if (!is_near_other_source(1 - index)) {
     weigh(channel.weak, other.unexplained_db,
           expectation_.directed && !expectation_.may_be_close ? 0.17F : 0.6F);
   }
@@ -159,52 +165,6 @@ void Monitor::weigh_likeness(bool moving) {
   }
 }
 
-void Monitor::weigh_polarity() {
-  const Arrival& arrival = comparison_.arrival();
-  const Band& bass = comparison_.bands()[0];
-  const Band& low = comparison_.bands()[1];
-  // Between microphones this close, the bass of every sound is in phase.
-  const bool small = expectation_.travel_time.value_or(1) < 4e-4F;
-  const float sum = bass.correlation + low.correlation;
-  if (small && std::abs(sum) > 1.4F && (sum > 0 || arrival.strength < 0)) {
-    inverted_.weigh(within(sum < 0 ? 0.09F : -0.09F));
-  } else if (std::abs(arrival.strength) > max(0.2F, 1.5F * arrival.opposite)) {
-    inverted_.weigh(within(arrival.strength < 0 ? 0.14F : -0.14F));
-  } else if (!inverted_) {
-    inverted_.weigh(within(-1));
-  }
-}
-
-void Monitor::weigh_delay() {
-  const Arrival& arrival = comparison_.arrival();
-  const bool clear = std::abs(arrival.strength) > clear_arrival;
-  const int primary = expectation_.primary;
-  const float lead = primary == 0 ? arrival.delay : -arrival.delay;
-
-  const auto& bands = comparison_.bands();
-  const float advantage = (bands[1].excess_db(primary) + bands[3].excess_db(primary)) / 2;
-  const bool close =
-      std::abs(arrival.strength) > 0.2F && lead > close_lead_seconds && advantage > balanced_db;
-  close_talker_.weigh(!expectation_.may_be_close ? -1 : close ? 0.5F : within(-60));
-
-  if (!expectation_.directed || !expectation_.travel_time) {
-    channels_[0].late = channels_[1].late = {};
-    return;
-  }
-  // Sound that bends round a body takes longer than the spacing suggests.
-  const float longest = 1.25F * *expectation_.travel_time + 2e-5F;
-  const bool expected = std::abs(lead - expectation_.talker_delay) < 0.5F * longest;
-  for (const int index : {0, 1}) {
-    const float lag = index == 1 ? arrival.delay : -arrival.delay;
-    Suspicion& late = channels_[index].late;
-    if (is_close_primary(1 - index)) {
-      late.weigh(-1);
-    } else if (clear) {
-      late.weigh(within(lag > longest ? 0.17F : expected || !late ? -0.6F : -4.0F));
-    }
-  }
-}
-
 Remedy Monitor::choose_remedy() const {
   const int primary = expectation_.primary;
   const auto without = [](int channel) { return Remedy{.reference = 1 - channel, .alone = true}; };
@@ -226,15 +186,16 @@ Remedy Monitor::choose_remedy() const {
       return without(index);
     }
   }
-  Remedy remedy{.reference = primary, .invert = static_cast<bool>(inverted_)};
+  Remedy remedy{.reference = primary, .alone = timing_.late(0) || timing_.late(1)};
   for (const int index : {0, 1}) {
-    if (channels_[index].weak) {
+    if (channels_[index].weak && !mismatch_.corrects_all()) {
       // With nothing given, the processor learns any difference in level.
       remedy.reference = weak_is_clearer_ ? index : 1 - index;
       remedy.alone = expectation_.directed;
     }
   }
-  remedy.alone |= channels_[0].late || channels_[1].late;
+  const float gain = fast_exp2(mismatch_.correction_db() / db_per_doubling);
+  remedy.gain = timing_.inverted() ? -gain : gain;
   return remedy;
 }
 
@@ -246,7 +207,7 @@ Fault Monitor::choose_fault() const {
     }
   };
   consider(duplicated_, FaultKind::duplicated, both_channels);
-  consider(inverted_, FaultKind::inverted, both_channels);
+  consider(timing_.inverted(), FaultKind::inverted, both_channels);
   for (const int index : {0, 1}) {
     const Channel& channel = channels_[index];
     consider(channel.flat, FaultKind::dead, index);
@@ -258,7 +219,7 @@ Fault Monitor::choose_fault() const {
       consider(channel.hissing, FaultKind::hissing, index);
     }
     consider(channel.weak, FaultKind::weak, index);
-    consider(channel.late, FaultKind::late, index);
+    consider(timing_.late(index), FaultKind::late, index);
     consider(channel.offset, FaultKind::offset, index);
   }
   return gravest;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "health/fault.h"
+#include "health/gain_mismatch.h"
 #include "health/suspicion.h"
 #include "health/symptoms.h"
+#include "health/timing.h"
 #include "health/waveform.h"
 
 namespace dualmic::health {
@@ -11,9 +13,9 @@ namespace dualmic::health {
 struct Remedy {
   bool operator==(const Remedy&) const = default;
 
-  int reference = 0;    // the channel that takes the primary's part
-  bool alone = false;   // the other one is not used
-  bool invert = false;  // the other one is negated
+  int reference = 0;   // the channel that takes the primary's part
+  bool alone = false;  // the other one is not used
+  float gain = 1;      // for the other one; negative to invert it
 };
 
 // Watches the input, and decides what is wrong and what to do. Only the constructor allocates.
@@ -40,7 +42,7 @@ private:
   struct Channel {
     Suspicion flat;  // no signal at all
     Suspicion deaf;  // only its own noise
-    Suspicion crackling, clipping, windy, hissing, weak, late, offset;
+    Suspicion crackling, clipping, windy, hissing, weak, offset;
     Suspicion quieter;  // for any reason, healthy or not
     Suspicion hears;    // speech moves it, while the other is noisy
     Suspicion fallen;   // a moment ago, so that the coherence has not caught up
@@ -55,22 +57,22 @@ private:
   void weigh_noise(int channel, const Symptoms& own, const Symptoms& other);
   void weigh_level(int channel, const Symptoms& own, const Symptoms& other);
   void weigh_likeness(bool moving);
-  void weigh_polarity();
-  void weigh_delay();
-  // The evidence in one block, for a verdict that should take this long.
-  float within(float seconds) const { return block_seconds_ / seconds; }
-  bool is_close_primary(int channel) const { return close_talker_ && channel == expectation_.primary; }
+  float within(float seconds) const { return comparison_.within(seconds); }
+  bool is_close_primary(int channel) const {
+    return timing_.close_talker() && channel == expectation_.primary;
+  }
+  bool is_near_other_source(int channel) const;
   Remedy choose_remedy() const;
   Fault choose_fault() const;
 
   Comparison comparison_;
   Waveform waveform_;
+  Timing timing_;
+  GainMismatch mismatch_;
   float hop_seconds_;
-  float block_seconds_;
   Expectation expectation_;
   std::array<Channel, 2> channels_;
-  Suspicion duplicated_, inverted_;
-  Suspicion close_talker_;  // the primary is both louder and earlier: healthy
+  Suspicion duplicated_;
   Suspicion weak_is_clearer_;
   Remedy remedy_;
   Fault fault_;

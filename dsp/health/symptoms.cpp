@@ -37,8 +37,7 @@ float explained_db(int channel, int band, const Arrival& arrival, const Expectat
   if (!expectation.two_sided) {
     return max(channel == expectation.primary ? advantage : -advantage, 0);
   }
-  const float lead = channel == 0 ? arrival.delay : -arrival.delay;
-  const float side = lead / expectation.travel_time.value_or(1);
+  const float side = arrival.lead(channel) / expectation.travel_time.value_or(1);
   return advantage * clamp(0.4F + 1.3F * side, -0.7F, 1);
 }
 

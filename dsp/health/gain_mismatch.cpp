@@ -1,0 +1,54 @@
+#include "health/gain_mismatch.h"
+
+#include "health/symptoms.h"
+
+namespace dualmic::health {
+namespace {
+
+constexpr float longest_mean = 60;  // blocks
+constexpr float jump_db = 2;
+constexpr float start_db = 2.8F;
+constexpr float stop_db = 1.8F;
+constexpr float largest_db = 16;
+constexpr float largest_tilt_db = 5;
+constexpr int first_treble_band = 3;
+
+}  // namespace
+
+void GainMismatch::Level::add(float db) {
+  drift_ = count_ > 0 ? mix(drift_, clamp(db - value_, -2 * jump_db, 2 * jump_db), 0.3F) : 0;
+  if (std::abs(drift_) > jump_db) {
+    count_ = drift_ = 0;
+  }
+  count_ = min(count_ + 1, longest_mean);
+  value_ = mix(value_, db, 1 / count_);
+}
+
+void GainMismatch::measure(const Comparison& comparison, const Expectation& expectation) {
+  const auto add = [&](Level& level, int first, int last, float least_coherence) {
+    float sum = 0;
+    float count = 0;
+    for (int b = first; b < last; ++b) {
+      const Band& band = comparison.bands()[b];
+      if (band.audible && band.coherence > least_coherence) {
+        sum += band.excess_db(expectation.primary) - expectation.advantage_db[b];
+        ++count;
+      }
+    }
+    if (count > 1) {
+      level.add(sum / count);
+    }
+  };
+  add(bass_, 0, first_treble_band, coherent);
+  add(treble_, first_treble_band, band_count, 0);
+  const float size = std::abs(bass_.value());
+  if (bass_.settled()) {
+    correcting_ = size > (correcting_ ? stop_db : start_db) && size < largest_db;
+  }
+}
+
+bool GainMismatch::corrects_all() const {
+  return correcting_ && std::abs(treble_.value() - bass_.value()) < largest_tilt_db;
+}
+
+}  // namespace dualmic::health
