@@ -69,7 +69,7 @@ Mono measurement_chirp(int rate) {
     chirp[i] = static_cast<float>(envelope *
                                   std::sin(2 * pi * from_hz * time_constant * std::expm1(t / time_constant)));
   }
-  return resample(chirp, static_cast<double>(rate) / own_rate);
+  return resample(chirp, own_rate, rate);
 }
 
 Responses measure_chirp(std::span<const float> chirp, const Stereo& recording, double gate_seconds) {

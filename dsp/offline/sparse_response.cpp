@@ -156,7 +156,7 @@ ResponseEstimate estimate_response(std::span<const float> reference, const Stere
   ResponseEstimate estimate{{rate, std::vector<float>(2 * taps)}};
   const Mono& louder = channels[recording.power(1) > recording.power(0) ? 1 : 0];
   estimate.clock_drift = find_clock_drift(reference, louder, rate);
-  const Mono source = resample(reference, 1 + estimate.clock_drift);
+  const Mono source = with_clock_drift(reference, estimate.clock_drift);
   // The lead leaves room for sound that reaches the other microphone first.
   const auto lead = std::min<std::ptrdiff_t>(std::lround(response_lead_seconds * rate), taps / 4);
   estimate.offset = find_delay(source, louder, rate).first - lead;

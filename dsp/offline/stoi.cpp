@@ -113,14 +113,13 @@ double clipped_correlation(const double* clean_envelope, const double* envelope)
 
 double stoi(std::span<const float> reference, std::span<const float> signal, int rate) {
   const std::size_t count = std::min(reference.size(), signal.size());
-  const double ratio = static_cast<double>(stoi_rate) / rate;
-  const Mono clean = resample(reference.first(count), ratio);
+  const Mono clean = resample(reference.first(count), rate, stoi_rate);
   const std::vector<std::size_t> starts = speech_frame_starts(clean);
   if (starts.size() <= segment_frames) {
     throw Error("the clean speech holds less than the 0.4 s of sound that STOI needs");
   }
   const Envelopes x = band_envelopes(join_frames(clean, starts));
-  const Envelopes y = band_envelopes(join_frames(resample(signal.first(count), ratio), starts));
+  const Envelopes y = band_envelopes(join_frames(resample(signal.first(count), rate, stoi_rate), starts));
   const std::size_t segments = x[0].size() - segment_frames + 1;
   double sum = 0;
   for (int band = 0; band < band_count; ++band) {
