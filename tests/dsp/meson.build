@@ -1,0 +1,8 @@
+foreach name : [
+  'measurement',
+  'metrics',
+]
+  test(name, executable('test_' + name, 'test_' + name + '.cpp', include_directories: '..',
+      dependencies: [offline_dep, glib_dep]),
+    protocol: 'tap', suite: 'dsp', timeout: 180)
+endforeach
