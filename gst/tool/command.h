@@ -24,5 +24,7 @@ struct Command {
 
 extern const Command calibrate_command;
 extern const Command simulate_command;
+extern const Command evaluate_command;
+extern const Command estimate_air_command;
 
 }  // namespace dualmic::tool

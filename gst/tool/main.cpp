@@ -18,6 +18,8 @@ namespace {
 constexpr std::array commands{
     &calibrate_command,
     &simulate_command,
+    &evaluate_command,
+    &estimate_air_command,
 };
 
 int print(const std::string& text) {

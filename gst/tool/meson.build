@@ -2,6 +2,9 @@ subdir('plot')
 
 command_sources = files(
   'calibrate.cpp',
+  'estimate_air.cpp',
+  'evaluate.cpp',
+  'scene_files.cpp',
   'simulate.cpp',
 )
 

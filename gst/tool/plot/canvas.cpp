@@ -138,7 +138,9 @@ void Canvas::image(const Box& box, std::span<const Colour> pixels, int columns) 
   cairo_translate(context, box.left, box.top);
   cairo_scale(context, box.width / columns, box.height / rows);
   cairo_set_source_surface(context, source.get(), 0, 0);
-  cairo_paint(context);
+  cairo_pattern_set_extend(cairo_get_source(context), CAIRO_EXTEND_PAD);
+  cairo_rectangle(context, 0, 0, columns, rows);
+  cairo_fill(context);
   cairo_restore(context);
 }
 
