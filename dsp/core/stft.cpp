@@ -184,6 +184,11 @@ void Stft::synthesise(const OutputFilters& filters, int channels) {
     write_rising(k);
   }
   fft_.transform(fft_input_, fft_output_);
+  if (channels == 2 && !filters.split) {
+    // The two parts of the transform are rounded differently, and the channels must be identical.
+    float* pairs = fft_output_.data();
+    for_each_bin(size, [pairs](int i) { pairs[2L * i + 1] = pairs[2L * i]; });
+  }
 
   // The squared windows add up to size / (2 hop).
   const float scale = 2 * static_cast<float>(framing_.hop) / (reference_size * static_cast<float>(size));
