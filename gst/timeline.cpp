@@ -55,6 +55,9 @@ void Timeline::add_input(GstBuffer* input, std::uint64_t frames) {
   if (GST_BUFFER_OFFSET_IS_VALID(input)) {
     offset_ = {frames_in_, GST_BUFFER_OFFSET(input)};
   }
+  if (frames_out_ == frames_in_) {
+    inputs_.clear();
+  }
   inputs_.push_back({frames_in_, time_, offset_, save_metas(input)});
   frames_in_ += frames;
 }
@@ -100,7 +103,6 @@ void Timeline::stamp_output(GstBuffer* output, std::uint64_t frames) {
 }
 
 void Timeline::end_run() {
-  inputs_.clear();
   frames_out_ = frames_in_;
   last_output_time_ = 0;
   run_has_output_ = false;
