@@ -21,6 +21,7 @@ struct Dualmic {
   Profile profile;
   int output_channels;
   std::unique_ptr<Enhancer> enhancer;
+  std::string fault_text;
 };
 
 namespace {
@@ -139,6 +140,14 @@ bool dualmic_reset(Dualmic* dualmic) {
 
 ptrdiff_t dualmic_latency(const Dualmic* dualmic) {
   return count_frames(dualmic, [](const Enhancer& enhancer) { return enhancer.framing().delay(); });
+}
+
+const char* dualmic_fault(Dualmic* dualmic) {
+  return guarded<const char*>(nullptr, [&] {
+    const dualmic::health::Fault fault = required(dualmic, "the instance")->enhancer->fault();
+    dualmic->fault_text = fault ? fault.text() : "";
+    return dualmic->fault_text.c_str();
+  });
 }
 
 const char* dualmic_error() { return last_error.data(); }

@@ -49,6 +49,10 @@ bool dualmic_reset(Dualmic* dualmic);
 /* In frames. Only frame-duration and overlap change it. */
 ptrdiff_t dualmic_latency(const Dualmic* dualmic);
 
+/* What is wrong with the microphones and how to put it right, as one line for the user, or "" while they
+ * are healthy. Valid until the next call for this instance. It allocates. */
+const char* dualmic_fault(Dualmic* dualmic);
+
 /* Why this thread's latest failed call failed, as one line for the user. Valid until the next failure. */
 const char* dualmic_error(void);
 

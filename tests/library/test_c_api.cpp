@@ -90,6 +90,20 @@ void framing_changes_only_when_no_audio_would_be_lost() {
   g_assert_cmpint(dualmic_latency(instance.get()), ==, 399);
 }
 
+void a_dead_microphone_is_named() {
+  const Instance instance = make();
+  g_assert_cmpstr(dualmic_fault(instance.get()), ==, "");
+  std::vector<float> input = stereo_noise();
+  for (std::size_t i = 1; i < input.size(); i += 2) {
+    input[i] = 0;
+  }
+  std::vector<float> output(input.size() / 2);
+  for (int repeat = 0; repeat < 8; ++repeat) {
+    dualmic_process(instance.get(), input.data(), output.size(), output.data());
+  }
+  g_assert_true(g_str_has_prefix(dualmic_fault(instance.get()), "Channel 1 carries no sound"));
+}
+
 void failures_give_a_reason_and_change_nothing() {
   assert_failed(dualmic_new("mvdr", rate, 1) != nullptr, "choose from dualmic-mvdr");
   assert_failed(dualmic_new("dualmic-mvdr", 4000, 1) != nullptr, "4000 Hz");
@@ -119,6 +133,7 @@ int main(int argc, char** argv) {
   g_test_add_func("/c-api/reset-keeps-settings-and-profile-only", reset_keeps_settings_and_profile_only);
   g_test_add_func("/c-api/framing-changes-only-when-no-audio-would-be-lost",
                   framing_changes_only_when_no_audio_would_be_lost);
+  g_test_add_func("/c-api/a-dead-microphone-is-named", a_dead_microphone_is_named);
   g_test_add_func("/c-api/failures-give-a-reason-and-change-nothing",
                   failures_give_a_reason_and_change_nothing);
   return g_test_run();
