@@ -1,0 +1,107 @@
+// Runs the commands in the ```sh blocks of the manual, with files in place of devices.
+#include <filesystem>
+
+#include "offline/metrics.h"
+#include "offline/simulation/scene.h"
+#include "offline/simulation/setups.h"
+#include "tool/cli/text.h"
+#include "tool/media/audio_file.h"
+#include "user.h"
+
+namespace dualmic::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::pair<const char*, const char*>, 5> stand_ins{{
+    {R"(\b(alsa|pulse|pipewire|autoaudio)src( +[\w-]+=\S+)*)",
+     "filesrc location=stereo.wav ! wavparse ! audioconvert ! audioresample"},
+    {R"(\b(alsa|pulse|pipewire|autoaudio)sink( +[\w-]+=\S+)*)", "wavenc ! filesink location=played.wav"},
+    {R"(\bv4l2src( +[\w-]+=\S+)*)", "videotestsrc num-buffers=30"},
+    // These install packages or build, and the release check runs them.
+    {R"(^(docs/demo|docs/setup|tests/run)\b.*)", R"(test -x "$SOURCE_ROOT/\1")"},
+    {R"(^(cd|git|meson|sudo) .*)", ""},
+}};
+
+std::vector<std::string> shell_blocks(const std::string& page) {
+  std::vector<std::string> blocks;
+  constexpr std::string_view opening = "```sh\n";
+  for (auto start = page.find(opening); start != std::string::npos; start = page.find(opening, start)) {
+    start += opening.size();
+    blocks.push_back(page.substr(start, page.find("```", start) - start));
+  }
+  return blocks;
+}
+
+std::string with_stand_ins(std::string commands) {
+  for (const auto& [pattern, replacement] : stand_ins) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, G_REGEX_MATCH_DEFAULT, nullptr);
+    commands = tool::take_string(
+        g_regex_replace(regex, commands.c_str(), -1, 0, replacement, G_REGEX_MATCH_DEFAULT, nullptr));
+  }
+  return commands;
+}
+
+// The files that the manual takes for granted.
+void save_inputs() {
+  const offline::Setup& phone = offline::setups[1];
+  offline::Random random(1);
+  const offline::Stereo response =
+      offline::point_response(phone.device, offline::Room::random(0.2, random), phone.talker, 16000, random);
+  offline::Scene scene;
+  for (const int take : {1, 2, 3}) {
+    const offline::Mono speech = tool::read_mono(speech_files()[take]).samples;
+    scene = offline::quiet_scene(offline::convolve(speech, response, speech.size()));
+    save_wav("take" + std::to_string(take) + ".wav", scene.speech);
+  }
+  scene.add_noise(offline::sensor_noise(16000, scene.speech.frames(), random), 10);
+  save_wav("stereo.wav", scene.mixture());
+  launch(
+      "filesrc location=stereo.wav ! wavparse ! audioconvert "
+      "mix-matrix=\"<<1.0,0.0>,<0.0,0.0>,<0.0,1.0>,<0.0,0.0>>\" "
+      "! audio/x-raw,channels=4,channel-mask=(bitmask)0 ! wavenc ! filesink location=four-channels.wav");
+  launch(
+      "mp4mux name=mux ! filesink location=video.mp4 "
+      "videotestsrc num-buffers=150 ! video/x-raw,width=64,height=48 ! x264enc tune=zerolatency ! mux. "
+      "filesrc location=stereo.wav ! wavparse ! audioconvert ! avenc_aac ! mux.");
+  fs::create_directory_symlink(BUILD_ROOT, "build");
+}
+
+void run_page(const void* path) {
+  const Workspace workspace;
+  save_inputs();
+  const std::vector<std::string> blocks =
+      shell_blocks(contents(fs::path(SOURCE_ROOT) / static_cast<const char*>(path)));
+  g_assert_false(blocks.empty());
+  for (const std::string& block : blocks) {
+    fs::remove("played.wav");
+    const std::set<std::string> before = files();
+    const Outcome outcome = Process({"sh", "-euc", with_stand_ins(block)}).wait();
+    if (outcome.status != 0 || outcome.err.find("WARNING") != std::string::npos) {
+      g_error("%s\nfailed with:\n%s", block.c_str(), outcome.err.c_str());
+    }
+    for (const std::string& file : files()) {
+      if (!before.contains(file) && g_regex_match_simple(R"(\.(wav|flac|ogg|opus|mp4|mkv)$)", file.c_str(),
+                                                         G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT)) {
+        g_test_message("%s was made", file.c_str());
+        const tool::MonoRecording made = tool::read_mono(file);
+        g_assert_cmpuint(made.samples.size(), >, made.rate);
+        g_assert_cmpfloat(offline::energy(made.samples), >, 0);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace dualmic::test
+
+int main(int argc, char** argv) {
+  using namespace dualmic::test;
+  g_test_init(&argc, &argv, nullptr);
+  g_setenv("SOURCE_ROOT", SOURCE_ROOT, TRUE);
+  const std::string path = fs::path(command_path()).parent_path().string() + ":" + g_getenv("PATH");
+  g_setenv("PATH", path.c_str(), TRUE);
+  g_test_add_data_func("/commands/recipes", "docs/recipes.md", run_page);
+  g_test_add_data_func("/commands/profiles", "docs/profiles.md", run_page);
+  return g_test_run();
+}
