@@ -12,6 +12,11 @@ add_project_arguments(
                               '-fno-semantic-interposition', '-Wno-missing-field-initializers'),
   language: 'cpp')
 
+# Meson gives a subproject its parent's language standard.
+if meson.is_subproject()
+  add_project_arguments('-std=c++20', language: 'cpp')
+endif
+
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 if get_option('fft') == 'fftw'
   fft_dep = [dependency('fftw3f'), cpp.find_library('fftw3f_threads')]
