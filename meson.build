@@ -40,6 +40,7 @@ subdir('dsp')
 if build_tools or build_tests
   eigen_dep = dependency('eigen3', include_type: 'system')
   subdir('dsp/offline')
+  subdir('dsp/training')
 endif
 if build_plugin
   subdir('gst')

@@ -30,20 +30,22 @@ struct alignas(16) BandGains {
 // From the bins of any framing to the network's bands, and back.
 class Bands {
 public:
+  struct Range {
+    int first, end;
+    float weight;  // one over the number of bins
+  };
+
   explicit Bands(const Framing& framing);
 
   // The bins below 8 kHz.
   int covered_bins() const { return covered_; }
+  Range range(int band) const { return ranges_[band]; }
 
   void measure(const Evidence& evidence, std::array<BandPowers, band_count>& powers);
   // Interpolates. The bins above 8 kHz are left for TopOctave to fill in afterwards.
   void spread(const std::array<BandGains, band_count>& bands, Gains& gains);
 
 private:
-  struct Range {
-    int first, end;
-    float weight;
-  };
   struct Between {
     int below;
     float share;

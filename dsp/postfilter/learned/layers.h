@@ -26,14 +26,14 @@ private:
 template <int Width, int In, int Out, class Input, class Output>
 void in_each_band(const Dense<In, Out>& layer, const Input& input, Output& output) {
   using Vector = typename VectorOf<Width>::Type;
-  constexpr int rows = Out % 4 == 0 ? 4 : Out;
-  constexpr int columns = Width == max_lanes || rows < 4 ? 4 : 2;
+  constexpr int rows = Out % 4 == 0 ? 4 : (Out % 3 == 0 ? 3 : 2);
+  constexpr int columns = Width == max_lanes || rows == 2 ? 4 : 2;
   for (int band = 0; band < band_count; band += columns * Width) {
     for (int first = 0; first < Out; first += rows) {
-      Vector sums[rows * columns];
+      Vector sums[rows * columns] = {};
 #pragma GCC unroll 16
       for (int i = 0; i < rows * columns; ++i) {
-        sums[i] = layer.bias[first + i / columns] - Vector{};
+        sums[i] += layer.bias[first + i / columns];
       }
 #pragma GCC unroll 2
       for (int channel = 0; channel < In; ++channel) {
@@ -58,7 +58,7 @@ void in_frame(const Dense<In, Out>& layer, const float* input, float* output) {
   constexpr int columns = Out / Width % 9 == 0 ? 9 : 8;
   static_assert(Out % (columns * Width) == 0);
   for (int first = 0; first < Out; first += columns * Width) {
-    Vector sums[columns];
+    Vector sums[columns] = {};
 #pragma GCC unroll 9
     for (int i = 0; i < columns; ++i) {
       sums[i] = reinterpret_cast<const Vector*>(&layer.bias[first])[i];

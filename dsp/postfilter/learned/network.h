@@ -1,13 +1,13 @@
 #pragma once
 
-#include "postfilter/learned/layers.h"
+#include "postfilter/learned/stage.h"
 
 namespace dualmic::learned {
 
 // The hop that the network was trained at.
 inline constexpr double trained_hop_seconds = 0.016;
 
-// Two recurrent cells whose weights all bands share, with one GRU for the whole frame between them.
+// Two recurrent stages whose weights all bands share, with one GRU for the whole frame between them.
 class Network {
 public:
   // `pace` is the hop over the trained hop; below 1 it slows the recurrences to match.
@@ -21,18 +21,16 @@ public:
 
 private:
   template <int Width>
-  void run_cell(const CellWeights& weights, Activations<channels>& state);
-  template <int Width>
   void run_frame_gru();
 
   const Weights* weights_ = &built_in_weights();
   float pace_;
-  Activations<channels> first_state_, second_state_;
-  alignas(64) float frame_state_[frame_units]{};
-  Activations<channels + summary_channels> main_;  // the last rows hold what the frame's GRU says
-  Activations<channels> spread_;
-  Activations<2 * channels> scratch_;
+  Stage stage_;
+  alignas(64) std::array<Row, channels> first_state_{}, second_state_{};
+  alignas(64) std::array<Row, channels + summary_channels> between_{};  // the last rows come from the GRU
+  alignas(64) std::array<Row, summary_channels> summary_{};
   alignas(64) std::array<Row, outputs> outputs_{};
+  alignas(64) float frame_state_[frame_units]{};
 };
 
 }  // namespace dualmic::learned

@@ -7,7 +7,6 @@ namespace dualmic::learned {
 inline constexpr int channels = 16;         // in each band
 inline constexpr int summary_channels = 2;  // what each band tells the frame's GRU, and hears back
 inline constexpr int frame_units = 48;
-inline constexpr int head_channels = 8;
 inline constexpr int outputs = 3;  // talker, beam share, voice
 inline constexpr int cell_taps = 5;
 
@@ -17,9 +16,13 @@ struct Dense {
   float bias[Out];
 };
 
-struct CellWeights {
+template <int In, int Out>
+struct StageWeights {
+  float band_bias[channels][band_count];
+  Dense<In, channels> entry;
   float across_bands[channels][cell_taps];
   Dense<channels, 2 * channels> gate_and_candidate;
+  Dense<channels, Out> readout;
 };
 
 // In the order of weights.bin, which holds little-endian floats. training/model.py is the same network.
@@ -27,14 +30,8 @@ struct alignas(64) Weights {
   Dense<summary_channels * band_count, 3 * frame_units> frame_input;  // reset, update, candidate
   Dense<frame_units, 3 * frame_units> frame_recurrent;
   Dense<frame_units, summary_channels * band_count> frame_output;
-  float band_embedding[channels][band_count];
-  Dense<feature_count, channels> encoder;
-  CellWeights first_cell;
-  Dense<channels, summary_channels> summary;
-  Dense<channels + summary_channels, channels> merge;
-  CellWeights second_cell;
-  Dense<channels, head_channels> head;
-  Dense<head_channels, outputs> output;
+  StageWeights<feature_count, summary_channels> first;
+  StageWeights<channels + summary_channels, outputs> second;
 };
 
 const Weights& built_in_weights();
