@@ -5,29 +5,41 @@ namespace {
 
 constexpr double offset_seconds = 0.5;
 
-// Interleaved samples are summed lane by lane, so even lanes hold one channel and odd lanes the other.
-struct LaneStatistics {
-  float sum[max_lanes], energy[max_lanes], peak[max_lanes], rejected[max_lanes];
+struct ChannelSums {
+  std::array<float, 2> sum, energy, peak;
+  bool rejected;
 };
 
-LaneStatistics reject_and_measure(float* samples, int count) {
-  LaneStatistics result{};
-  dispatch([samples, count, &result](auto /*lanes*/) {
-    LaneStatistics lanes{};
-    for (int first = 0; first < count; first += max_lanes) {
+ChannelSums reject_and_measure(float* samples, int frames) {
+  ChannelSums result{};
+  dispatch([samples, frames, &result](auto lanes) {
+    // Summed lane by lane, so even lanes hold one channel and odd lanes the other.
+    constexpr int width = decltype(lanes)::value;
+    float sum[width] = {};
+    float energy[width] = {};
+    float peak[width] = {};
+    float rejected[width] = {};
+    for (float* block = samples; block < samples + 2L * frames; block += width) {
 #pragma omp simd
-      for (int lane = 0; lane < max_lanes; ++lane) {
-        const float raw = samples[first + lane];
-        const bool good = std::abs(raw) <= InputConditioner::absurd_magnitude;
-        const float sample = good ? raw : 0;
-        samples[first + lane] = sample;
-        lanes.sum[lane] += sample;
-        lanes.energy[lane] += sample * sample;
-        lanes.peak[lane] = max(lanes.peak[lane], std::abs(sample));
-        lanes.rejected[lane] += good ? 0.0F : 1.0F;
+      for (int lane = 0; lane < width; ++lane) {
+        const float raw = block[lane];
+        const float sample = std::abs(raw) <= InputConditioner::absurd_magnitude ? raw : 0;
+        block[lane] = sample;
+        sum[lane] += sample;
+        energy[lane] += sample * sample;
+        peak[lane] = max(peak[lane], std::abs(sample));
+        rejected[lane] += sample == raw ? 0.0F : 1.0F;
       }
     }
-    result = lanes;
+    ChannelSums total{};
+#pragma GCC unroll 16
+    for (int lane = 0; lane < width; ++lane) {
+      total.sum[lane % 2] += sum[lane];
+      total.energy[lane % 2] += energy[lane];
+      total.peak[lane % 2] = max(total.peak[lane % 2], peak[lane]);
+      total.rejected |= rejected[lane] > 0;
+    }
+    result = total;
   });
   return result;
 }
@@ -45,16 +57,8 @@ void InputConditioner::track_offset(int channel, float mean, float power) {
 }
 
 InputLevels InputConditioner::condition(float* samples, int frames, bool remove_offset) {
-  const LaneStatistics lanes = reject_and_measure(samples, 2 * frames);
-  InputLevels levels;
-  std::array<float, 2> sum{};
-  std::array<float, 2> energy{};
-  for (int lane = 0; lane < max_lanes; ++lane) {
-    sum[lane % 2] += lanes.sum[lane];
-    energy[lane % 2] += lanes.energy[lane];
-    levels.peak[lane % 2] = max(levels.peak[lane % 2], lanes.peak[lane]);
-    levels.rejected |= lanes.rejected[lane] > 0;
-  }
+  const auto [sum, energy, peak, rejected] = reject_and_measure(samples, frames);
+  InputLevels levels{.peak = peak, .rejected = rejected};
   if (levels.silent()) {
     levels.offset = offset_;
     return levels;

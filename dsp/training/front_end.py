@@ -1,6 +1,7 @@
 """Scenes and features, from the C++ simulator and front end."""
 
 import ctypes
+import os
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,8 @@ def _pointer(tensor: Tensor) -> ctypes.c_void_p:
 
 class FrontEnd:
     def __init__(self, library: Path, seed: int) -> None:
-        self.library = ctypes.CDLL(str(library.resolve()))
+        # Bound deeply, or PyTorch's maths library would stand in for FFTW.
+        self.library = ctypes.CDLL(str(library.resolve()), os.RTLD_DEEPBIND)
         self.library.front_end_new.restype = ctypes.c_void_p
         self._handle = ctypes.c_void_p(self.library.front_end_new(ctypes.c_uint64(seed)))
 
