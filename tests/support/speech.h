@@ -31,8 +31,7 @@ inline offline::Mono sentence(int index, int rate = 16000) {
     std::memcpy(&sample, bytes + header_bytes + 2 * i, 2);
     samples[i] = static_cast<float>(GINT16_FROM_LE(sample)) / 32768;
   }
-  return rate == recorded_rate ? samples
-                               : offline::resample(samples, static_cast<double>(rate) / recorded_rate);
+  return rate == recorded_rate ? samples : offline::resample(samples, recorded_rate, rate);
 }
 
 }  // namespace dualmic::test
