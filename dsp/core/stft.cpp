@@ -17,6 +17,16 @@ void shift_out(Bins& samples, int length, int count) {
   std::fill(std::copy(start + count, start + length, start), start + length, 0.0F);
 }
 
+// Copies (re, im) pairs, with steps of 1 or -1. A loop that steps down vectorises only if it moves each pair
+// as one value.
+template <std::ptrdiff_t FromStep, std::ptrdiff_t ToStep>
+void copy_pairs(const float* from, float* to, int count) {
+  using Pair [[gnu::may_alias]] = std::uint64_t;
+  for_each_bin(count, [from, to](int k) {
+    reinterpret_cast<Pair*>(to)[ToStep * k] = reinterpret_cast<const Pair*>(from)[FromStep * k];
+  });
+}
+
 }  // namespace
 
 Stft::Stft(const Framing& framing)
@@ -135,13 +145,14 @@ void Stft::analyse() {
   fft_output_[2L * size + 1] = fft_output_[1];
 
   const float* rising = fft_output_.data();
-  const float* falling = rising + 2L * size;
+  float* falling = fft_input_.data();
   const float scale = 0.5F * reference_size / static_cast<float>(size);
   const int bins = framing_.bins();
+  copy_pairs<-1, 1>(rising + 2L * size, falling, bins);
   for_each_bin(bins, [=, this](int k) {
     const float weight = k < bins ? scale : 0;
     const Complex up{rising[2L * k], rising[2L * k + 1]};
-    const Complex down{falling[-2L * k], falling[-2L * k + 1]};
+    const Complex down{falling[2L * k], falling[2L * k + 1]};
     spectra_[0].set(k, weight * Complex{up.re + down.re, up.im - down.im});
     spectra_[1].set(k, weight * Complex{up.im + down.im, down.re - up.re});
   });
@@ -174,12 +185,13 @@ void Stft::synthesise(const OutputFilters& filters, int channels) {
     rising[2L * k] = left.re[k] + right.im[k];
     rising[2L * k + 1] = right.re[k] - left.im[k];
   };
-  float* falling = rising + 2L * size;
+  float* falling = fft_output_.data();
   for_each_bin(bins, write_rising);
   for_each_bin(bins, [&left, &right, falling](int k) {
-    falling[-2L * k] = left.re[k] - right.im[k];
-    falling[-2L * k + 1] = right.re[k] + left.im[k];
+    falling[2L * k] = left.re[k] - right.im[k];
+    falling[2L * k + 1] = right.re[k] + left.im[k];
   });
+  copy_pairs<1, -1>(falling, rising + 2L * size, bins);
   for (int k = size - padded(bins) + 1; k < bins; ++k) {
     write_rising(k);
   }
