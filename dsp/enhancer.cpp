@@ -1,5 +1,6 @@
 #include "enhancer.h"
 
+#include "backtoback/processor.h"
 #include "mvdr/processor.h"
 #include "settings/parameters.h"
 
@@ -24,7 +25,11 @@ void Enhancer::start(Framing framing) {
   stft_ = std::make_unique<Stft>(framing);
   monitor_ = std::make_unique<health::Monitor>(framing);
   repaired_ = std::make_unique<Spectrum>(framing.bins());
-  processor_ = std::make_unique<mvdr::Processor>(framing, profile_);
+  if (settings_.method == Method::back_to_back) {
+    processor_ = std::make_unique<backtoback::Processor>(framing, profile_);
+  } else {
+    processor_ = std::make_unique<mvdr::Processor>(framing, profile_);
+  }
   filters_ = std::make_unique<OutputFilters>(framing.bins());
   passthrough_ = std::make_unique<OutputFilters>(framing.bins());
   has_filters_ = false;

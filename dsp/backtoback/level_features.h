@@ -1,0 +1,44 @@
+// The level difference between the beams, per frame and per bin (sections 2.4.1 and 2.4.2).
+#pragma once
+
+#include "backtoback/beam_pair.h"
+#include "backtoback/models.h"
+
+namespace dualmic::backtoback {
+
+inline float level_difference(float front_power, float rear_power) {
+  constexpr float db_per_octave = 3.0103F;
+  return db_per_octave * fast_log2((front_power + tiny_power) / (rear_power + tiny_power));
+}
+
+class FrameLevelFeature {
+public:
+  static constexpr LevelBounds bounds{
+      .mean = 3, .least_deviation = 1, .most_deviation = 2.5F, .least_scale = 3};
+  static constexpr LevelModel initial{.mean = 0, .variance = 2, .front_scale = 6, .rear_scale = 6};
+
+  // Learns, and returns its factor of eq. 12.
+  Sides<float> factor(float difference, const FeatureStep& step);
+
+private:
+  LevelModel model_ = initial;
+};
+
+class BinLevelFeature {
+public:
+  static constexpr LevelBounds bounds{.mean = 3, .least_deviation = 2, .most_deviation = 5, .least_scale = 4};
+  static constexpr LevelModel initial{.mean = 0, .variance = 12, .front_scale = 8, .rear_scale = 8};
+
+  explicit BinLevelFeature(int bins);
+
+  // Learns, and multiplies its factor of eq. 12 into `fused`. `newest` is this frame's share of the levels.
+  void fuse(const BeamPair& beams, float newest, const FeatureStep& step, Sides<Bins>& fused);
+
+private:
+  int bins_;
+  Sides<Bins> power_;
+  Bins mean_, variance_;
+  Sides<Bins> scale_;
+};
+
+}  // namespace dualmic::backtoback
