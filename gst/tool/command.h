@@ -22,6 +22,8 @@ struct Command {
   int (*run)(CommandLine& line);
 };
 
+extern const Command enhance_command;
+extern const Command check_command;
 extern const Command calibrate_command;
 extern const Command simulate_command;
 extern const Command evaluate_command;

@@ -16,6 +16,8 @@ namespace {
 
 // In the order of the help.
 constexpr std::array commands{
+    &enhance_command,
+    &check_command,
     &calibrate_command,
     &simulate_command,
     &evaluate_command,

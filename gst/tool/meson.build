@@ -5,6 +5,8 @@ command_sources = files(
   'estimate_air.cpp',
   'evaluate.cpp',
   'scene_files.cpp',
+  'check.cpp',
+  'enhance.cpp',
   'simulate.cpp',
 )
 
@@ -31,6 +33,18 @@ tool_frame = static_library('dualmic-tool',
   dependencies: tool_deps)
 tool_frame_dep = declare_dependency(link_with: tool_frame, include_directories: '..', dependencies: tool_deps)
 
-dualmic_command = executable('dualmic', 'main.cpp', command_sources,
-  dependencies: [tool_frame_dep, plot_dep],
+container_sources = files(
+  'container/carry_over.cpp',
+  'container/file_type.cpp',
+  'container/remuxer.cpp',
+  'container/sound_encoder.cpp',
+)
+container_deps = []
+foreach name : ['libavcodec', 'libavformat', 'libavutil', 'libswresample']
+  container_deps += dependency(name, include_type: 'system')
+endforeach
+
+dualmic_command = executable('dualmic', 'main.cpp', 'media/enhancing_filter.cpp', command_sources, container_sources,
+  objects: plugin.extract_objects(plugin_sources),
+  dependencies: [tool_frame_dep, container_deps, plot_dep],
   install: true)

@@ -113,10 +113,7 @@ void expect_refusal(const Words& arguments, const std::string& cause, int status
 
 void launch(const std::string& description) {
   tool::Pipeline pipeline(description);
-  g_autoptr(GError) error = nullptr;
-  GstElement* bin = gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_PLACE_IN_BIN, &error);
-  g_assert_no_error(error);
-  pipeline.add(bin);
+  pipeline.add_chain(description);
   pipeline.play();
   pipeline.wait(GST_CLOCK_TIME_NONE);
 }

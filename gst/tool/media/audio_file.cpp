@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/framing.h"
 #include "tool/cli/progress.h"
 #include "tool/cli/text.h"
 #include "tool/media/pipeline.h"
@@ -17,13 +16,8 @@ namespace {
 // Up to `frames` frames of some of the channels.
 std::vector<float> gather(AudioStream& stream, std::span<const int> channels, std::size_t frames,
                           const char* activity) {
-  if (stream.rate() < lowest_rate || stream.rate() > highest_rate) {
-    throw Error(formatted("%s: its sample rate, %d Hz, is not from %d to %d Hz", stream.name().c_str(),
-                          stream.rate(), lowest_rate, highest_rate));
-  }
   const auto stated = static_cast<std::size_t>(stream.expected_seconds() * stream.rate());
   const std::size_t expected = channels.size() * (stated > 0 ? std::min(stated + 1, frames) : frames);
-  const std::size_t stride = stream.channels();
   std::vector<float> samples;
   samples.reserve(stated > 0 ? expected : 0);
   Progress progress(activity);
@@ -32,12 +26,7 @@ std::vector<float> gather(AudioStream& stream, std::span<const int> channels, st
     if (block.empty()) {
       break;
     }
-    const std::size_t count = std::min(block.size() / stride, frames - samples.size() / channels.size());
-    for (std::size_t frame = 0; frame < count; ++frame) {
-      for (const int channel : channels) {
-        samples.push_back(block[frame * stride + channel]);
-      }
-    }
+    pick_channels(block, stream.channels(), channels, frames - samples.size() / channels.size(), samples);
     progress.update(static_cast<double>(samples.size()) / static_cast<double>(expected));
   }
   return samples;
@@ -65,12 +54,12 @@ std::vector<float> gather_all(AudioStream& stream, std::span<const int> channels
 }  // namespace
 
 offline::Stereo read_stereo(const std::string& path, const ChannelPair& pair, int rate) {
-  AudioStream stream = AudioStream::from_file(path, rate);
+  AudioStream stream = AudioStream::from_file(path, 0, resampling_to(rate));
   return {stream.rate(), gather_all(stream, pair.among(stream.channels(), path))};
 }
 
 MonoRecording read_mono(const std::string& path, int rate) {
-  AudioStream stream = AudioStream::from_file(path, rate);
+  AudioStream stream = AudioStream::from_file(path, 0, resampling_to(rate));
   return {stream.rate(), gather_all(stream, std::array{0})};
 }
 
@@ -85,7 +74,7 @@ void write_wav(const OutputFile& file, std::span<const float> interleaved, int c
   GstElement* encoder = pipeline.add("wavenc");
   GstAudioInfo info;
   gst_audio_info_set_format(&info, GST_AUDIO_FORMAT_F32, rate, channels, nullptr);
-  const CapsPtr caps(gst_audio_info_to_caps(&info));
+  const gst::Owned<GstCaps> caps(gst_audio_info_to_caps(&info));
   g_object_set(source, "caps", caps.get(), "format", GST_FORMAT_TIME, nullptr);
   link(source, encoder);
   link(encoder, pipeline.add_file_sink(file));

@@ -37,4 +37,16 @@ std::array<int, 2> ChannelPair::among(int channels, const std::string& subject) 
   return pair;
 }
 
+void pick_channels(std::span<const float> block, int channels, std::span<const int> wanted,
+                   std::size_t most_frames, std::vector<float>& picked) {
+  const std::size_t frames = std::min(block.size() / channels, most_frames);
+  const std::size_t start = picked.size();
+  picked.resize(start + frames * wanted.size());
+  for (std::size_t which = 0; which < wanted.size(); ++which) {
+    for (std::size_t frame = 0; frame < frames; ++frame) {
+      picked[start + frame * wanted.size() + which] = block[frame * channels + wanted[which]];
+    }
+  }
+}
+
 }  // namespace dualmic::tool

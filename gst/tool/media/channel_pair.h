@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "tool/cli/command_line.h"
@@ -23,5 +24,9 @@ private:
   std::optional<std::array<int, 2>> chosen_;
   bool offered_ = false;
 };
+
+// Appends some channels of an interleaved block to `picked`, for no more than `most_frames`.
+void pick_channels(std::span<const float> block, int channels, std::span<const int> wanted,
+                   std::size_t most_frames, std::vector<float>& picked);
 
 }  // namespace dualmic::tool

@@ -103,6 +103,9 @@ std::uint64_t declared_size(Bytes& bytes) {
   if (magic == "RIFF") {
     return riff_size(bytes);
   }
+  if (magic == "FORM") {
+    return bytes.number(4, 4);
+  }
   if (magic == "RF64") {
     return bytes.number(20, 8, std::endian::little);
   }
@@ -129,6 +132,14 @@ void require_whole_file(const std::string& path) {
   if (declared_size(bytes) > bytes.size()) {
     fail_as_truncated(path);
   }
+}
+
+double declared_flac_seconds(const std::string& path) {
+  Bytes bytes(path);
+  const std::uint64_t fields = bytes.number(18, 8);  // 20 bits of rate, 8 of format, 36 of length
+  const std::uint64_t rate = fields >> 44U;
+  const bool known = bytes.text(0, 4) == "fLaC" && rate > 0;
+  return known ? static_cast<double>(fields & 0xfffffffffU) / static_cast<double>(rate) : 0;
 }
 
 void fail_as_truncated(const std::string& path) {

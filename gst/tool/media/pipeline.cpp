@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "tool/cli/text.h"
-#include "tool/media/completeness.h"
 
 namespace dualmic::tool {
 namespace {
@@ -32,8 +31,6 @@ std::string advice_for_missing(const std::string& what) {
   }
   return "GStreamer's " + what + " is missing; install " + package->name;
 }
-
-GQuark own_errors() { return g_quark_from_static_string("dualmic-tool-error"); }
 
 void start_gstreamer() {
   static std::once_flag once;
@@ -70,20 +67,12 @@ GstElement* Pipeline::add(const char* factory) {
 
 GstElement* Pipeline::add_chain(const std::string& description) {
   g_autoptr(GError) error = nullptr;
-  g_autoptr(GstParseContext) context = gst_parse_context_new();
-  GstElement* chain = gst_parse_bin_from_description_full(description.c_str(), TRUE, context,
-                                                          GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  const auto flags = static_cast<GstParseFlags>(GST_PARSE_FLAG_FATAL_ERRORS | GST_PARSE_FLAG_PLACE_IN_BIN);
+  GstElement* chain = gst_parse_launch_full(description.c_str(), nullptr, flags, &error);
   if (chain != nullptr) {
     return add(chain);
   }
   throw Error(subject_ + ": " + (error != nullptr ? error->message : "it is not a pipeline"));
-}
-
-GstElement* Pipeline::add_file_source() {
-  require_whole_file(subject_);
-  GstElement* source = add("filesrc");
-  g_object_set(source, "location", subject_.c_str(), "blocksize", 1U << 16U, nullptr);
-  return source;
 }
 
 GstElement* Pipeline::add_file_sink(const OutputFile& output) {
@@ -121,6 +110,14 @@ void Pipeline::handle(GstMessage* message) {
     ended_ = true;
   } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
     throw_error(message);
+  } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING) {
+    g_autoptr(GError) warning = nullptr;
+    gst_message_parse_warning(message, &warning, nullptr);
+    const bool about_the_sound =
+        warning->code == GST_STREAM_ERROR_FAILED || warning->code == GST_STREAM_ERROR_DECODE;
+    if (warning->domain == GST_STREAM_ERROR && about_the_sound && warnings_.insert(warning->message).second) {
+      tell(subject_ + ": " + warning->message);
+    }
   } else if (gst_is_missing_plugin_message(message) != FALSE) {
     // Pictures are never decoded, so only a container or a sound can be in the way.
     const std::string what = take_string(gst_missing_plugin_message_get_description(message));
@@ -129,12 +126,6 @@ void Pipeline::handle(GstMessage* message) {
       missing_codec_ = what;
     }
   }
-}
-
-void Pipeline::fail(const std::string& message) {
-  g_autoptr(GError) error = g_error_new_literal(own_errors(), 0, message.c_str());
-  gst_element_post_message(pipeline_.get(),
-                           gst_message_new_error(GST_OBJECT(pipeline_.get()), error, nullptr));
 }
 
 void Pipeline::fail_for_lack_of_sound() const {
@@ -147,9 +138,6 @@ void Pipeline::throw_error(GstMessage* message) const {
   g_autofree char* debug = nullptr;
   gst_message_parse_error(message, &error, &debug);
   const auto is = [&](GQuark domain, int code) { return g_error_matches(error, domain, code) != FALSE; };
-  if (error->domain == own_errors()) {
-    throw Error(error->message);
-  }
   if (GST_MESSAGE_SRC(message) == GST_OBJECT_CAST(file_sink_)) {
     const bool full = is(GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT);
     throw Error(output_ + ": cannot be written: " + (full ? g_strerror(ENOSPC) : last_line(debug)));
@@ -162,7 +150,14 @@ void Pipeline::throw_error(GstMessage* message) const {
       is(GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE)) {
     throw Error(subject_ + ": it is not an audio or video file");
   }
-  throw Error(subject_ + ": " + error->message + " (" + last_line(debug) + ")");
+  const std::string text = subject_ + ": " + error->message + " (" + last_line(debug) + ")";
+  const GstStructure* details = nullptr;
+  gst_message_parse_error_details(message, &details);
+  if (int flow = 0; details != nullptr && gst_structure_get_int(details, "flow-return", &flow) != FALSE &&
+                    flow == GST_FLOW_NOT_LINKED) {
+    throw UnusedStream(text);
+  }
+  throw Error(text);
 }
 
 void link(GstElement* from, GstElement* to) {
@@ -171,8 +166,18 @@ void link(GstElement* from, GstElement* to) {
   }
 }
 
-std::string media_type(const GstCaps* caps) {
-  return gst_caps_get_size(caps) > 0 ? gst_structure_get_name(gst_caps_get_structure(caps, 0)) : "";
+void link(GstPad* from, GstElement* to) {
+  g_autoptr(GstPad) input = gst_element_get_static_pad(to, "sink");
+  gst_pad_link(from, input);
+}
+
+std::string media_type(GstPad* pad) {
+  gst::Owned<GstCaps> caps(gst_pad_get_current_caps(pad));
+  if (!caps) {
+    caps.reset(gst_pad_query_caps(pad, nullptr));
+  }
+  return gst_caps_get_size(caps.get()) > 0 ? gst_structure_get_name(gst_caps_get_structure(caps.get(), 0))
+                                           : "";
 }
 
 }  // namespace dualmic::tool
