@@ -50,6 +50,7 @@ struct Recipe {
   double snr_db = 5;
   double sensor_snr_db = 50;
   double lead_in = 1;
+  bool keep_level = false;
   int rate = 0;
   int seed = 1;
 };
@@ -78,6 +79,7 @@ void Recipe::add_options(CommandLine& line) {
   line.add({"snr", "DB", "Speech over noise, at the primary microphone"}, snr_db, {-60, 120});
   line.add({"sensor-snr", "DB", "Speech over each microphone's own hiss"}, sensor_snr_db, {0, 200});
   line.add({"lead-in", "SECONDS", "Noise alone before the speech"}, lead_in, {0, 600});
+  line.add_flag("keep-level", "Leave the speech at the level that the response gives it", keep_level);
   line.add({"rate", "HZ", "Sample rate (default: that of the first SPEECH)"}, rate,
            {lowest_rate, highest_rate});
   line.add({"seed", "NUMBER", "Picks the room and the noise"}, seed, {0, 1e9});
@@ -164,7 +166,9 @@ Scene render(const Recipe& recipe, const MonoRecording& speech) {
   utterances.insert(utterances.end(), speech.samples.begin(), speech.samples.end());
   const std::size_t frames = utterances.size();
   Scene scene = quiet_scene(convolve(utterances, response(recipe.response, setup.talker), frames));
-  scene.speech.scale(std::sqrt(power_from_db(speech_level_db) / scene.speech.power(0)));
+  if (!recipe.keep_level) {
+    scene.speech.scale(std::sqrt(power_from_db(speech_level_db) / scene.speech.power(0)));
+  }
   scene.add_noise(sensor_noise(rate, frames, random), recipe.sensor_snr_db);
   if (recipe.noise == "none") {
     return scene;
