@@ -20,3 +20,10 @@ offline_sources = files(
 
 liboffline = static_library('dualmic-offline', offline_sources, dependencies: [dualmic_dep, eigen_dep, glib_dep])
 offline_dep = declare_dependency(link_with: liboffline, dependencies: dualmic_dep)
+
+# Apart, so that only the command needs NLopt.
+if build_tools
+  libtuning = static_library('dualmic-tuning', 'feature_fit.cpp', 'wiener_error.cpp',
+    dependencies: [offline_dep, dependency('nlopt', include_type: 'system'), dependency('threads')])
+  tuning_dep = declare_dependency(link_with: libtuning, dependencies: offline_dep)
+endif

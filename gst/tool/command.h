@@ -28,5 +28,7 @@ extern const Command calibrate_command;
 extern const Command simulate_command;
 extern const Command evaluate_command;
 extern const Command estimate_air_command;
+extern const Command design_beams_command;
+extern const Command tune_command;
 
 }  // namespace dualmic::tool

@@ -16,12 +16,8 @@ namespace {
 
 // In the order of the help.
 constexpr std::array commands{
-    &enhance_command,
-    &check_command,
-    &calibrate_command,
-    &simulate_command,
-    &evaluate_command,
-    &estimate_air_command,
+    &enhance_command,  &check_command,        &calibrate_command,    &simulate_command,
+    &evaluate_command, &estimate_air_command, &design_beams_command, &tune_command,
 };
 
 int print(const std::string& text) {

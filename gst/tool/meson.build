@@ -1,13 +1,17 @@
 subdir('plot')
 
 command_sources = files(
+  'back_to_back_setup.cpp',
+  'beam_patterns.cpp',
   'calibrate.cpp',
+  'design_beams.cpp',
   'estimate_air.cpp',
   'evaluate.cpp',
   'scene_files.cpp',
   'check.cpp',
   'enhance.cpp',
   'simulate.cpp',
+  'tune.cpp',
 )
 
 # What every subcommand builds on. The tests read and write their files with it too.
@@ -46,5 +50,5 @@ endforeach
 
 dualmic_command = executable('dualmic', 'main.cpp', 'media/enhancing_filter.cpp', command_sources, container_sources,
   objects: plugin.extract_objects(plugin_sources),
-  dependencies: [tool_frame_dep, container_deps, plot_dep],
+  dependencies: [tool_frame_dep, container_deps, plot_dep, tuning_dep],
   install: true)
