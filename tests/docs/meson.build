@@ -3,7 +3,7 @@ folders = [
   '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
   '-DEXAMPLES_DIR="@0@"'.format(examples_dir),
 ]
-foreach name : ['examples']
+foreach name : ['commands', 'examples']
   program = executable('test_' + name, 'test_' + name + '.cpp',
     cpp_args: folders, include_directories: '../tool', link_with: user, dependencies: user_deps)
   test(name, program, env: plugin_env, depends: [plugin, dualmic_command, examples],

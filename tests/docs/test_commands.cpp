@@ -55,11 +55,13 @@ void save_inputs() {
     save_wav("take" + std::to_string(take) + ".wav", scene.speech);
   }
   scene.add_noise(offline::sensor_noise(16000, scene.speech.frames(), random), 10);
-  save_wav("stereo.wav", scene.mixture());
-  launch(
-      "filesrc location=stereo.wav ! wavparse ! audioconvert "
-      "mix-matrix=\"<<1.0,0.0>,<0.0,0.0>,<0.0,1.0>,<0.0,0.0>>\" "
-      "! audio/x-raw,channels=4,channel-mask=(bitmask)0 ! wavenc ! filesink location=four-channels.wav");
+  const offline::Stereo mixture = scene.mixture();
+  save_wav("stereo.wav", mixture);
+  std::vector<float> array;
+  for (const float sample : mixture.samples) {
+    array.insert(array.end(), {sample, 0});
+  }
+  save_wav("four-channels.wav", array, 4, 16000);
   launch(
       "mp4mux name=mux ! filesink location=video.mp4 "
       "videotestsrc num-buffers=150 ! video/x-raw,width=64,height=48 ! x264enc tune=zerolatency ! mux. "
