@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/covariance.h"
-
 namespace dualmic::backtoback {
 namespace {
 
@@ -13,20 +11,10 @@ constexpr int sector_points = 4;
 constexpr float mismatch_variance = 0.04F;
 // For a talker at arm's length in a living room: reverberant over direct power at an omni microphone.
 constexpr float reverberation = 0.5F;
-// The epsilon of R_rear + epsilon I, relative to the rejected sound at the microphone that faces it.
-constexpr float loading = 0.003F;
-
-// Sound from one side, with Y1 the microphone that faces it.
-struct Sector {
-  Complex rtf;        // straight ahead
-  Covariance spread;  // over the beam's width, with unit power in Y1
-  float leak;
-};
 
 Complex narrowed(std::complex<double> z) {
   return {static_cast<float>(z.real()), static_cast<float>(z.imag())};
 }
-Covariance mirrored(Covariance c) { return {c.second, c.first, conj(c.cross)}; }
 Covariance normalised(Covariance c) { return (1 / (c.first + tiny_power)) * c; }
 
 double dipole_share(const DesignSettings& settings, double hz) {
@@ -35,15 +23,11 @@ double dipole_share(const DesignSettings& settings, double hz) {
   return (1 - settings.pattern) * (1 - directivity_lost_in_bass * bass);
 }
 
-double phase_across(const DesignSettings& settings, double hz) {
-  return 2 * std::numbers::pi * hz * settings.spacing / speed_of_sound;
-}
-
 // The capsules in a spherically diffuse field of unit power.
 Covariance diffuse_field(const DesignSettings& settings, double hz) {
   const double dipole = dipole_share(settings, hz);
   const double omni = 1 - dipole;
-  const double x = std::max(phase_across(settings, hz), 1e-3);
+  const double x = std::max(phase_across(settings.spacing, hz), 1e-3);
   const double mean = std::sin(x) / x;                               // of exp(j x cos)
   const double squared = mean + 2 * (std::cos(x) - mean) / (x * x);  // of cos^2 exp(j x cos)
   const auto power = static_cast<float>(omni * omni + dipole * dipole / 3);
@@ -75,6 +59,22 @@ Sector calibrated_sector(const RtfPrior& prior, double hz) {
   const Complex rtf = narrowed(statistics.mean);
   const auto leak = static_cast<float>(statistics.leak());
   return {rtf, {1, norm(rtf) + leak, conj(rtf)}, leak};
+}
+
+// The least sensitivity, relative to the facing capsule, that the opposite one can have had in a calibration:
+// it never hears the talker louder, and directivity in the treble means some in the bass. A device that has
+// less is another unit than the calibrated one, and the calibration as it stands would turn its beams round.
+float least_mismatch(const RtfPrior& prior) {
+  const auto level_at = [&](std::initializer_list<double> frequencies) {
+    float power = tiny_power;
+    for (const double hz : frequencies) {
+      power += calibrated_sector(prior, hz).spread.second;
+    }
+    return std::sqrt(power / static_cast<float>(frequencies.size()));
+  };
+  const float bass = level_at({150, 200, 250, 300});
+  const float treble = level_at({1500, 2000, 2500, 3000});
+  return bass * std::sqrt(max(bass / treble, 1));
 }
 
 // At one of the measured frequencies. `centre` is 0 or 180 degrees.
@@ -114,6 +114,8 @@ Sector interpolated_sector(const Directivity& directivity, double hz, double cen
           dualmic::mix(low.leak, high.leak, share)};
 }
 
+}  // namespace
+
 Sides<Sector> sectors(const Profile& profile, const DesignSettings& settings, double hz) {
   const Directivity& directivity = profile.directivity;
   if (!directivity.empty() && hz <= directivity.hz.back()) {
@@ -125,31 +127,16 @@ Sides<Sector> sectors(const Profile& profile, const DesignSettings& settings, do
   return {front, profile.rear_talker.empty() ? front : calibrated_sector(profile.rear_talker, hz)};
 }
 
-// White-noise gain is 1 / n + n |canceller - quietest|^2, with n = 1 + |rtf|^2: a disc of allowed cancellers.
-Complex limit_noise_gain(Complex canceller, Complex rtf, double max_noise_gain) {
-  const float n = 1 + norm(rtf);
-  const Complex quietest = (-1 / n) * conj(rtf);
-  const float allowed = (static_cast<float>(power_from_db(max_noise_gain)) - 1 / n) / n;
-  return mix(quietest, canceller, min(std::sqrt(allowed / (norm(canceller - quietest) + tiny_power)), 1));
+Sides<float> sector_gains(const Profile& profile, float mismatch) {
+  if (!profile.directivity.empty()) {
+    return {1, 1};
+  }
+  const float front = profile.talker.empty() ? mismatch : min(mismatch / least_mismatch(profile.talker), 1);
+  if (profile.rear_talker.empty()) {
+    return {front, front / square(mismatch)};
+  }
+  return {front, min(1 / (mismatch * least_mismatch(profile.rear_talker)), 1)};
 }
-
-// Eqs. 2 and 3. With r the highest ratio of kept to rejected power, r R_rejected - R_kept is singular, and
-// the beam that passes none of it is the top generalised eigenvector.
-BeamDesign design_beam(const Sector& kept, const Sector& rejected, double max_noise_gain) {
-  const Covariance wanted = kept.spread;
-  Covariance unwanted = mirrored(rejected.spread);
-  unwanted.first += loading;
-  unwanted.second += loading;
-  const float half_sum = (wanted.first * unwanted.second + wanted.second * unwanted.first) / 2 -
-                         (wanted.cross * conj(unwanted.cross)).re;
-  const float root = std::sqrt(max(square(half_sum) - determinant(wanted) * determinant(unwanted), 0));
-  const Covariance singular = (half_sum + root) / determinant(unwanted) * unwanted - wanted;
-  const Complex canceller =
-      (1 / (blocked_power(singular, kept.rtf) + 1e-6F)) * (singular.cross - singular.first * conj(kept.rtf));
-  return {kept.rtf, limit_noise_gain(canceller, kept.rtf, max_noise_gain), kept.leak};
-}
-
-}  // namespace
 
 DesignSettings DesignSettings::from(const Settings& settings) {
   const Tuning& tuning = settings.back_to_back;
@@ -160,15 +147,15 @@ DesignSettings DesignSettings::from(const Settings& settings) {
 Sides<Complex> capsule_responses(const DesignSettings& settings, double hz, double degrees) {
   const double dipole = dipole_share(settings, hz);
   const double cosine = std::cos(radians(degrees));
-  const std::complex<double> lead = std::polar(1.0, phase_across(settings, hz) * cosine / 2);
+  const std::complex<double> lead = std::polar(1.0, phase_across(settings.spacing, hz) * cosine / 2);
   return {narrowed((1 - dipole + dipole * cosine) * lead),
           narrowed((1 - dipole - dipole * cosine) * std::conj(lead))};
 }
 
 Sides<BeamDesign> design_beams(const Profile& profile, const DesignSettings& settings, double hz) {
   const auto [front, rear] = sectors(profile, settings, hz);
-  return {design_beam(front, rear, settings.max_noise_gain),
-          design_beam(rear, front, settings.max_noise_gain)};
+  const auto limit = static_cast<float>(power_from_db(settings.max_noise_gain));
+  return {design_beam(front, rear, limit), design_beam(rear, front, limit)};
 }
 
 }  // namespace dualmic::backtoback

@@ -5,6 +5,7 @@ namespace {
 
 // A talker who is this much louder in their own beam than in the other stands clear of the noise model.
 constexpr float clear_contrast_db = 6;
+constexpr float mismatch_step_db = 0.1F;
 
 void store(const BeamDesign& design, int k, Beam& beam) {
   beam.rtf.set(k, design.rtf);
@@ -14,30 +15,62 @@ void store(const BeamDesign& design, int k, Beam& beam) {
 
 }  // namespace
 
+void BeamPair::SectorBins::set(int k, const Sector& sector) {
+  rtf.set(k, sector.rtf);
+  spread.set(k, sector.spread);
+  leak[k] = sector.leak;
+}
+
 BeamPair::BeamPair(const Framing& framing, Profile profile)
     : framing_(framing),
       profile_(std::move(profile)),
+      mismatch_(framing),
+      sectors_{SectorBins(framing.bins()), SectorBins(framing.bins())},
       beams_{Beam(framing.bins()), Beam(framing.bins())},
       contrast_(framing.bins()) {}
 
 void BeamPair::update(const Settings& settings) {
+  match_capsules_ = settings.back_to_back.match_capsules;
   const DesignSettings wanted = DesignSettings::from(settings);
-  if (wanted == designed_for_) {
+  if (wanted == settings_) {
     return;
   }
-  designed_for_ = wanted;
+  settings_ = wanted;
+  noise_gain_limit_ = static_cast<float>(power_from_db(wanted.max_noise_gain));
+  mismatch_.configure(wanted);
   for (int k = 0; k < framing_.bins(); ++k) {
-    const auto [front, rear] = design_beams(profile_, wanted, k * framing_.bin_hz());
+    const auto [front, rear] = sectors(profile_, wanted, k * framing_.bin_hz());
+    sectors_.front.set(k, front);
+    sectors_.rear.set(k, rear);
+  }
+  design(designed_mismatch_db_);
+}
+
+void BeamPair::design(float mismatch_db) {
+  const auto mismatch = static_cast<float>(amplitude_from_db(mismatch_db));
+  designed_mismatch_db_ = mismatch_db;
+  rear_weight_ = 1 / square(mismatch);
+  for_each_bin(framing_.bins(), [this, gains = sector_gains(profile_, mismatch),
+                                 limit = noise_gain_limit_](int k) {
+    const Sector ahead = with_opposite_gain(sectors_.front[k], gains.front);
+    const Sector behind = with_opposite_gain(sectors_.rear[k], gains.rear);
+    const BeamDesign front = design_beam(ahead, behind, limit);
+    const BeamDesign rear = design_beam(behind, ahead, limit);
+    const float crosstalk = norm(rear.response(front.rtf, {1, 0})) * norm(front.response(rear.rtf, {1, 0}));
     store(front, k, beams_.front);
     store(rear, k, beams_.rear);
-    const float crosstalk =
-        std::sqrt(norm(rear.response(front.rtf, {1, 0})) * norm(front.response(rear.rtf, {1, 0})));
-    contrast_[k] =
-        clamp(static_cast<float>(-db_from_power(crosstalk + tiny_power)) / clear_contrast_db, 0, 1);
-  }
+    contrast_[k] = clamp(level_difference(1, crosstalk) / (2 * clear_contrast_db), 0, 1);
+  });
 }
 
 void BeamPair::form(const Spectrum& front_microphone, const Spectrum& rear_microphone) {
+  if (match_capsules_) {
+    mismatch_.observe(front_microphone, rear_microphone);
+  }
+  const float mismatch_db = match_capsules_ ? mismatch_.db() : 0;
+  if (std::abs(mismatch_db - designed_mismatch_db_) > mismatch_step_db) {
+    design(mismatch_db);
+  }
   for_each_bin(framing_.bins(), [&](int k) {
     const Complex front = front_microphone[k];
     const Complex rear = rear_microphone[k];

@@ -2,13 +2,12 @@
 
 #include <optional>
 
-#include "backtoback/beam_design.h"
+#include "backtoback/capsule_mismatch.h"
 #include "core/beam.h"
-#include "core/framing.h"
 
 namespace dualmic::backtoback {
 
-// The fixed front and rear beams (eq. 1), in every bin.
+// The front and rear beams (eq. 1) in every bin. They are fixed, but for following the capsules' mismatch.
 class BeamPair {
 public:
   BeamPair(const Framing& framing, Profile profile);
@@ -22,11 +21,31 @@ public:
   const Beam& rear() const { return beams_.rear; }
   // From 0 to 1: how well the two beams' levels tell front from rear.
   const Bins& contrast() const { return contrast_; }
+  // Makes the rear beam's power comparable with the front one's, though its capsule is not as sensitive.
+  float rear_weight() const { return rear_weight_; }
 
 private:
+  struct SectorBins {
+    explicit SectorBins(int bins) : rtf(bins), spread(bins), leak(bins) {}
+    Sector operator[](int k) const { return {rtf[k], spread[k], leak[k]}; }
+    void set(int k, const Sector& sector);
+
+    ComplexBins rtf;
+    CovarianceBins spread;
+    Bins leak;
+  };
+
+  void design(float mismatch_db);
+
   Framing framing_;
   Profile profile_;
-  std::optional<DesignSettings> designed_for_;
+  std::optional<DesignSettings> settings_;
+  float noise_gain_limit_ = 1;
+  bool match_capsules_ = false;
+  CapsuleMismatch mismatch_;
+  float designed_mismatch_db_ = 0;
+  float rear_weight_ = 1;
+  Sides<SectorBins> sectors_;
   Sides<Beam> beams_;
   Bins contrast_;
 };

@@ -13,10 +13,6 @@ constexpr float lag_step = DelayModel::longest_delay / longest_lag;
 // Above this there is little speech, and whitening would give the hiss most of the vote.
 constexpr double highest_hz = 8000;
 
-double phase_per_bin(const Framing& framing, double spacing) {
-  return 2 * std::numbers::pi * framing.bin_hz() * spacing / speed_of_sound;
-}
-
 // The error is below 2e-5 radians (Abramowitz and Stegun, 4.4.47).
 float fast_arg(Complex z) {
   const float x = std::abs(z.re);
@@ -44,7 +40,7 @@ void FrameDelayFeature::set_spacing(double metres) {
   for (int lag = 0; lag <= longest_lag; ++lag) {
     steering_[lag].fill({});
     for (int k = 1; k < used_bins_; ++k) {
-      const float phase = static_cast<float>(phase_per_bin(framing_, metres) * k * lag) * lag_step;
+      const float phase = static_cast<float>(phase_across(metres, framing_.bin_hz()) * k * lag) * lag_step;
       steering_[lag].set(k, {std::cos(phase), std::sin(phase)});
     }
   }
@@ -77,7 +73,7 @@ BinDelayFeature::BinDelayFeature(const Framing& framing)
     : framing_(framing), variance_(framing.bins(), DelayModel{}.variance) {}
 
 void BinDelayFeature::set_spacing(double metres) {
-  phase_per_bin_ = static_cast<float>(phase_per_bin(framing_, metres));
+  phase_per_bin_ = static_cast<float>(phase_across(metres, framing_.bin_hz()));
 }
 
 void BinDelayFeature::fuse(const Spectrum& front, const Spectrum& rear, const FeatureStep& step,

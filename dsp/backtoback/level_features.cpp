@@ -15,9 +15,9 @@ BinLevelFeature::BinLevelFeature(int bins)
       scale_{Bins(bins, initial.front_scale), Bins(bins, initial.rear_scale)} {}
 
 void BinLevelFeature::fuse(const BeamPair& beams, float newest, const FeatureStep& step, Sides<Bins>& fused) {
-  for_each_bin(bins_, [&, newest, step](int k) {
+  for_each_bin(bins_, [&, newest, step, rear_weight = beams.rear_weight()](int k) {
     const float front_power = mix(power_.front[k], norm(beams.front().output[k]), newest);
-    const float rear_power = mix(power_.rear[k], norm(beams.rear().output[k]), newest);
+    const float rear_power = mix(power_.rear[k], rear_weight * norm(beams.rear().output[k]), newest);
     const float difference = level_difference(front_power, rear_power);
     const LevelModel model = LevelModel{mean_[k], variance_[k], scale_.front[k], scale_.rear[k]}.after(
         difference, step.learning, bounds);

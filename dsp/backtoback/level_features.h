@@ -6,11 +6,6 @@
 
 namespace dualmic::backtoback {
 
-inline float level_difference(float front_power, float rear_power) {
-  constexpr float db_per_octave = 3.0103F;
-  return db_per_octave * fast_log2((front_power + tiny_power) / (rear_power + tiny_power));
-}
-
 class FrameLevelFeature {
 public:
   static constexpr LevelBounds bounds{

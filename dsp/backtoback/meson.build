@@ -1,6 +1,7 @@
 dsp_sources += files(
   'beam_design.cpp',
   'beam_pair.cpp',
+  'capsule_mismatch.cpp',
   'delay_features.cpp',
   'level_features.cpp',
   'look_filter.cpp',

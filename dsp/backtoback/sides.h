@@ -1,5 +1,9 @@
 #pragma once
 
+#include <numbers>
+
+#include "core/fast_math.h"
+
 namespace dualmic::backtoback {
 
 template <class T>
@@ -7,5 +11,16 @@ struct Sides {
   T front;
   T rear;
 };
+
+// In dB, from powers.
+inline float level_difference(float front, float rear) {
+  constexpr float db_per_doubling = 3.0103F;
+  return db_per_doubling * fast_log2((front + tiny_power) / (rear + tiny_power));
+}
+
+// The radians by which the rear microphone lags for a source straight ahead.
+constexpr double phase_across(double spacing, double hz) {
+  return 2 * std::numbers::pi * hz * spacing / speed_of_sound;
+}
 
 }  // namespace dualmic::backtoback

@@ -38,7 +38,7 @@ void SpatialFilter::process(const Spectrum& front_microphone, const Spectrum& re
   const auto power_of = [&](const Beam& beam) {
     return sum_over_bins(framing_.bins(), [&](int k) { return beams.contrast()[k] * norm(beam.output[k]); });
   };
-  const Sides<float> power{power_of(beams.front()), power_of(beams.rear())};
+  const Sides<float> power{power_of(beams.front()), beams.rear_weight() * power_of(beams.rear())};
   power_ = {mix(power_.front, power.front, newest_), mix(power_.rear, power.rear, newest_)};
   voice_activity_.observe(max(power.front, power.rear));
   if (!enabled_) {

@@ -74,6 +74,10 @@ constexpr std::array table{
         .field = own<&Tuning::max_noise_gain>,
         .maximum = 30,
         .default_value = 8},
+    Parameter{.name = "match-capsules",
+              .help = "Learn how far the capsules differ in sensitivity, and allow for it",
+              .field = own<&Tuning::match_capsules>,
+              .default_value = 1},
     Parameter{.name = "spatial-filter",
               .help = "Turn down what does not come from the look direction; false leaves the beam alone",
               .field = own<&Tuning::spatial_filter>,
@@ -101,14 +105,14 @@ constexpr std::array table{
         .unit = "seconds",
         .field = own<&Tuning::level_smoothing>,
         .maximum = 1,
-        .default_value = 0.03},
+        .default_value = 0.04},
     Parameter{.name = "talker-weight",
               .help = "Prior odds of the look direction against noise; higher keeps more of both",
               .unit = "ratio",
               .field = own<&Tuning::talker_weight>,
               .minimum = 0.1,
               .maximum = 100,
-              .default_value = 2.5},
+              .default_value = 3.5},
 };
 
 constexpr std::array paper{
@@ -116,7 +120,7 @@ constexpr std::array paper{
     PresetValue{"spatial-filter", "true"}, PresetValue{"frame-level-gain", "0"},
     PresetValue{"bin-level-gain", "0.19"}, PresetValue{"frame-delay-gain", "1"},
     PresetValue{"bin-delay-gain", "1"},    PresetValue{"level-smoothing", "0"},
-    PresetValue{"talker-weight", "1"},
+    PresetValue{"talker-weight", "1"},     PresetValue{"match-capsules", "false"},
 };
 constexpr std::array recognition{PresetValue{"post-filter", "none"}, PresetValue{"spatial-filter", "false"}};
 constexpr std::array music{PresetValue{"post-filter", "none"}, PresetValue{"frame-level-gain", "1"},

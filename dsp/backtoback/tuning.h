@@ -11,6 +11,7 @@ struct Tuning {
   double pattern_corner;
   double beam_width;
   double max_noise_gain;
+  bool match_capsules;
   bool spatial_filter;
   double frame_level_gain;
   double bin_level_gain;
