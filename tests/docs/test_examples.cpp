@@ -176,7 +176,8 @@ void call_cancels_the_echo() {
   save_wav("far.wav", far, 1, rate);
   save_wav("room.wav", room);
   // The pauses keep the microphone behind the loudspeaker, without waiting for real time.
-  succeed({"env", "RECEIVE=filesrc location=far.wav ! wavparse", "SPEAKER=fakesink async=false",
+  succeed({"env", "RECEIVE=filesrc location=far.wav ! wavparse",
+           "SPEAKER=audio/x-raw,format=F32LE ! fakesink async=false",
            "MICROPHONE=filesrc location=room.wav ! wavparse ! audioconvert ! identity sleep-time=20000",
            "SEND=opusdec ! wavenc ! filesink location=sent.wav async=false", script("call"), "peer.invalid"});
 
