@@ -65,7 +65,9 @@ void Enhancer::design_filters(const Frame& frame) {
     scale(bins, remedy.gain, other, *repaired_);
     processor_->process(reference, *repaired_, *filters_);
     scale(bins, remedy.gain, filters_->left.second, filters_->left.second);
-    scale(bins, remedy.gain, filters_->right.second, filters_->right.second);
+    if (filters_->split) {
+      scale(bins, remedy.gain, filters_->right.second, filters_->right.second);
+    }
   } else {
     processor_->process(reference, other, *filters_);
   }

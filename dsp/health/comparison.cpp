@@ -38,6 +38,7 @@ Comparison::Comparison(const Framing& framing)
       first_power_(bins_),
       second_power_(bins_),
       in_phase_(bins_),
+      quadrature_(bins_),
       weight_(bins_),
       weighted_coherence_(bins_),
       block_(bins_),
@@ -78,6 +79,7 @@ void Comparison::measure_bands() {
     first_power_[k] = block.first;
     second_power_[k] = block.second;
     in_phase_[k] = block.cross.re;
+    quadrature_[k] = block.cross.im / static_cast<float>(std::max(k, 1));
     weight_[k] = trace(recent);
     weighted_coherence_[k] = trace(recent) * norm(coherence);
   });
@@ -86,13 +88,15 @@ void Comparison::measure_bands() {
     float first = 0;
     float second = 0;
     float in_phase = 0;
+    float quadrature = 0;
     float weight = tiny_power;
     float coherent = 0;
-#pragma omp simd reduction(+ : first, second, in_phase, weight, coherent)
+#pragma omp simd reduction(+ : first, second, in_phase, quadrature, weight, coherent)
     for (int k = edges_[b]; k < edges_[b + 1]; ++k) {
       first += first_power_[k];
       second += second_power_[k];
       in_phase += in_phase_[k];
+      quadrature += quadrature_[k];
       weight += weight_[k];
       coherent += weighted_coherence_[k];
     }
@@ -103,7 +107,10 @@ void Comparison::measure_bands() {
       band.change_db = {level[0] - band.level_db[0], level[1] - band.level_db[1]};
     }
     band.level_db = level;
-    band.correlation = in_phase / std::sqrt(first * second + square(tiny_power));
+    const float scale = 1 / std::sqrt(first * second + square(tiny_power));
+    band.correlation = scale * in_phase;
+    band.small_delay =
+        std::copysign(scale, in_phase) * quadrature / (2 * std::numbers::pi_v<float> * bin_hz_);
     band.coherence = coherent / weight;
     const float louder = max(level[0], level[1]);
     loudest_db_ = max(loudest_db_, louder);

@@ -17,8 +17,9 @@ struct Band {
   std::array<float, 2> level_db{};   // mean power of a bin in the latest block
   std::array<float, 2> change_db{};  // since the block before
   float correlation = 0;             // of the waveforms in the latest block, from -1 to 1
-  float coherence = 0;               // magnitude-squared, over the last few blocks, weighted by power
-  bool audible = false;              // loud enough, beside recent speech, to matter
+  float small_delay = 0;  // of channel 1 in the latest block, in seconds; right while the phase is small
+  float coherence = 0;    // magnitude-squared, over the last few blocks, weighted by power
+  bool audible = false;   // loud enough, beside recent speech, to matter
 };
 
 // The strongest arrival, from the cross-correlation of the whitened channels.
@@ -64,7 +65,7 @@ private:
   int frames_ = 0;
   bool started_ = false;
   float loudest_db_;
-  Bins first_power_, second_power_, in_phase_;  // of the latest block
+  Bins first_power_, second_power_, in_phase_, quadrature_;  // of the latest block
   Bins weight_, weighted_coherence_;
   CovarianceBins block_, recent_;
   ComplexBins coherence_;

@@ -12,9 +12,11 @@ namespace {
 
 constexpr double frame_seconds = 0.032;
 constexpr std::size_t piece_frames = 4096;
-// Capsules back to back are this close, and a talker is this much louder in the front one.
+// Capsules back to back are this close, and the front one gains this much on the other from bass to treble.
 constexpr double back_to_back_spacing = 0.016;
-constexpr double back_to_back_advantage_db = 2.5;
+constexpr double back_to_back_tilt_db = 1.8;
+// Directivity lowers the coherence, as a wider spacing would.
+constexpr double widest_apparent_spacing = 0.055;
 constexpr double nearer_db = 4;
 
 struct Moments {
@@ -28,7 +30,7 @@ std::string spacing_property(double metres) {
   return std::string("mic-spacing=") + g_ascii_formatd(text.data(), text.size(), "%.2g", metres);
 }
 
-void recommend_settings(Diagnosis& diagnosis, double treble_difference_db) {
+void recommend_settings(Diagnosis& diagnosis, double tilt_db) {
   const auto leaves_one_microphone = [](const Finding& finding) {
     return finding.fault.kind == FaultKind::dead || finding.fault.kind == FaultKind::duplicated ||
            finding.fault.kind == FaultKind::hissing;
@@ -37,12 +39,11 @@ void recommend_settings(Diagnosis& diagnosis, double treble_difference_db) {
     return;
   }
   // A mismatch of gain is the same at every frequency, while directivity grows with it.
-  const double directivity_db = treble_difference_db - diagnosis.level_difference_db;
   const bool back_to_back = std::abs(*diagnosis.delay) * speed_of_sound < back_to_back_spacing &&
-                            diagnosis.spacing.value_or(1) < 2 * back_to_back_spacing &&
-                            std::abs(treble_difference_db) > back_to_back_advantage_db &&
-                            directivity_db * *diagnosis.delay < 0 && std::abs(directivity_db) > 1;
-  if (back_to_back ? directivity_db > 0 : diagnosis.level_difference_db > nearer_db) {
+                            diagnosis.spacing.value_or(0) < widest_apparent_spacing &&
+
+                            tilt_db * *diagnosis.delay < 0 && std::abs(tilt_db) > back_to_back_tilt_db;
+  if (back_to_back ? tilt_db > 0 : diagnosis.level_difference_db > nearer_db) {
     diagnosis.properties.emplace_back("primary-channel=1");
   }
   if (back_to_back) {
@@ -101,7 +102,7 @@ public:
       result.delay = field.delay;
       result.inverted = field.inverted;
       result.spacing = field.spacing;
-      recommend_settings(result, field.treble_difference_db);
+      recommend_settings(result, field.tilt_db);
     }
     return result;
   }

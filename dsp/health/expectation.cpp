@@ -1,6 +1,9 @@
 #include "health/expectation.h"
 
+#include <algorithm>
 #include <numbers>
+
+#include "backtoback/beam_design.h"
 
 namespace dualmic::health {
 namespace {
@@ -19,6 +22,21 @@ float advantage_in(const RtfPrior& prior, int band) {
     power += (std::norm(statistics.mean) + statistics.leak()) / 3;
   }
   return static_cast<float>(-db_from_power(power + tiny_power));
+}
+
+// Echoes keep the rear capsule from ever being as quiet as its pattern allows.
+float capsule_advantage_db(const Settings& settings, const Profile& profile, int band) {
+  constexpr double echo_share = 0.03;
+  const auto model =
+      backtoback::capsule_responses(backtoback::DesignSettings::from(settings), band_centre(band), 0);
+  double rear_share = norm(model.rear) / norm(model.front);
+  if (const Directivity& measured = profile.directivity; !measured.empty()) {
+    const auto above = std::lower_bound(measured.hz.begin(), measured.hz.end() - 1, band_centre(band));
+    const std::size_t ahead = (above - measured.hz.begin()) * measured.degrees.size();
+    rear_share = std::norm(measured.rear_microphone[ahead]) /
+                 (std::norm(measured.front_microphone[ahead]) + tiny_power);
+  }
+  return static_cast<float>(-db_from_power(std::lerp(rear_share, 1, echo_share)));
 }
 
 // The mean slope of the phase over the speech band.
@@ -51,8 +69,8 @@ Expectation Expectation::from(const Settings& settings, const Profile& profile) 
     result.directed = result.two_sided = true;
     result.talker_delay = measured ? result.talker_delay : travel_time;
     for (int band = 0; band < band_count; ++band) {
-      const float modelled = 2.0F + band;
-      result.advantage_db[band] = max(modelled, result.advantage_db[band] - mismatch_db);
+      result.advantage_db[band] =
+          max(capsule_advantage_db(settings, profile, band), result.advantage_db[band] - mismatch_db);
     }
     return result;
   }

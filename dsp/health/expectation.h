@@ -13,6 +13,14 @@ struct Expectation {
   // Allocates nothing.
   static Expectation from(const Settings& settings, const Profile& profile);
 
+  // Back to back: from 1 for a sound on this channel's side to -1 for one on the other.
+  float side_of(int channel, const Band& band) const {
+    // Echoes shorten the delay that is measured.
+    const float side = (channel == 0 ? band.small_delay : -band.small_delay) / travel_time.value_or(1);
+    return std::abs(side) < 2 ? clamp(1.3F * side, -1, 1)
+                              : 0;  // a longer delay is a fault's, and says nothing
+  }
+
   int primary = 0;
   // The processor is told where the talker is, so it would take a fault for a sound from elsewhere.
   bool directed = false;

@@ -9,8 +9,11 @@ constexpr float longest_mean = 60;  // blocks
 constexpr float jump_db = 2;
 constexpr float start_db = 2.8F;
 constexpr float stop_db = 1.8F;
+constexpr float capsule_tolerance_db = 3.2F;  // the back-to-back processor learns smaller ones itself
 constexpr float largest_db = 16;
 constexpr float largest_tilt_db = 5;
+// Directivity and hiss also make a difference in level, but they leave capsules this close less coherent.
+constexpr float one_wave = 0.75F;
 constexpr int first_treble_band = 3;
 
 }  // namespace
@@ -31,7 +34,8 @@ void GainMismatch::measure(const Comparison& comparison, const Expectation& expe
     for (int b = first; b < last; ++b) {
       const Band& band = comparison.bands()[b];
       if (band.audible && band.coherence > least_coherence) {
-        sum += band.excess_db(expectation.primary) - expectation.advantage_db[b];
+        const float side = expectation.two_sided ? expectation.side_of(expectation.primary, band) : 1;
+        sum += band.excess_db(expectation.primary) - side * expectation.advantage_db[b];
         ++count;
       }
     }
@@ -39,11 +43,13 @@ void GainMismatch::measure(const Comparison& comparison, const Expectation& expe
       level.add(sum / count);
     }
   };
-  add(bass_, 0, first_treble_band, coherent);
+  add(bass_, 0, first_treble_band, expectation.two_sided ? one_wave : coherent);
   add(treble_, first_treble_band, band_count, 0);
   const float size = std::abs(bass_.value());
   if (bass_.settled()) {
-    correcting_ = size > (correcting_ ? stop_db : start_db) && size < largest_db;
+    correcting_ =
+        size > (correcting_ ? stop_db : start_db) + (expectation.two_sided ? capsule_tolerance_db : 0) &&
+        size < largest_db;
   }
 }
 

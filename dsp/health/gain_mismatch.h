@@ -21,7 +21,7 @@ private:
   public:
     void add(float db);
     float value() const { return value_; }
-    bool settled() const { return count_ >= 3; }
+    bool settled() const { return count_ >= 4; }
 
   private:
     float value_ = 0;

@@ -58,7 +58,7 @@ void Monitor::weigh_block(const InputLevels& levels) {
     channel.fallen.weigh(fell || channel.flat ? 1 : within(-0.4F));
   }
   timing_.weigh(comparison_, expectation_);
-  if (!expectation_.directed || expectation_.two_sided || timing_.close_talker()) {
+  if (!expectation_.directed || timing_.close_talker()) {
     mismatch_ = {};
   } else if (timing_.from_talker()) {
     mismatch_.measure(comparison_, expectation_);
@@ -130,7 +130,7 @@ void Monitor::weigh_level(int index, const Symptoms& own, const Symptoms& other)
       suspicion.weigh(within(onset_seconds));
     } else if (excess_db < balanced_db) {
       // In a pause, a weak microphone may match the other's level with its own noise.
-      suspicion.weigh(within(!suspicion || own.movement_db > moving_db ? -0.6F : -5.0F));
+      suspicion.weigh(within(own.movement_db > moving_db ? -0.6F : suspicion ? -5.0F : -4 * onset_seconds));
     }
   };
   weigh(channel.quieter, other.excess_db, 0.15F);
@@ -186,7 +186,12 @@ Remedy Monitor::choose_remedy() const {
       return without(index);
     }
   }
-  Remedy remedy{.reference = primary, .alone = timing_.late(0) || timing_.late(1)};
+  // These would all make the talker look like a sound from elsewhere. One microphone is the safe choice
+  // while the verdict is still out.
+  const bool misleading = timing_.late(0) || timing_.late(1) || timing_.inverted().growing() ||
+                          (expectation_.two_sided && duplicated_.growing()) ||
+                          channels_[1 - primary].clipped_share > heavy_clipping;
+  Remedy remedy{.reference = primary, .alone = misleading && expectation_.directed};
   for (const int index : {0, 1}) {
     if (channels_[index].weak && !mismatch_.corrects_all()) {
       // With nothing given, the processor learns any difference in level.
@@ -216,7 +221,7 @@ Fault Monitor::choose_fault() const {
     consider(channel.clipping, FaultKind::clipping, index);
     if (channels_[1 - index].hears) {
       consider(channel.windy, FaultKind::wind, index);
-      consider(channel.hissing, FaultKind::hissing, index);
+      consider(channel.hissing, channel.windy ? FaultKind::wind : FaultKind::hissing, index);
     }
     consider(channel.weak, FaultKind::weak, index);
     consider(timing_.late(index), FaultKind::late, index);

@@ -7,9 +7,11 @@ namespace dualmic::health {
 namespace {
 
 constexpr double lowest_hz = 100;
+constexpr double bass_hz = 300;
 constexpr double treble_hz = 1000;
 constexpr double highest_hz = 3900;
 constexpr double recent_share = 0.15;
+constexpr double onset_ratio = 3;
 
 constexpr double delay_step = 1e-5;
 constexpr int delay_steps = 400;  // to each side: 1.4 m
@@ -19,6 +21,7 @@ constexpr double smallest_spacing = 0.005;
 constexpr double spacing_ratio = 1.02;
 constexpr int spacing_steps = 250;  // up to 0.7 m
 constexpr double least_diffuse_share = 0.25;
+constexpr double largest_diffuse_difference_db = 6;
 
 constexpr double two_pi = 2 * std::numbers::pi;
 
@@ -48,24 +51,24 @@ void SoundField::add(const std::array<Spectrum, 2>& spectra) {
     const Complex y2 = spectra[1][static_cast<int>(k)];
     const double power = norm(y1) + norm(y2) + tiny_power;
     double& recent = recent_power_[k];
-    // Each is judged by the frames before it or by a wide margin, so that chance does not bias the sums.
-    if (power > 3 * recent) {
+    if (power > onset_ratio * recent) {
       onsets_[k].add(y1, y2, 1);
     }
-    recent += recent_share * (power - recent);
-    if (power < 2 * recent) {
-      decays_[k].add(y1, y2, 1 / std::sqrt(recent * std::max(power, 0.3 * recent)));
+    // A weight that depended on this frame's power would bias the coherence.
+    if (power < 2 * onset_ratio * recent) {
+      decays_[k].add(y1, y2, 1 / recent);
     }
+    recent += recent_share * (power - recent);
   }
 }
 
-double SoundField::level_difference_db(double from_hz, double to_hz) const {
+double SoundField::level_difference_db(const std::vector<Sums>& sums, double from_hz, double to_hz) const {
   double first = tiny_power;
   double second = tiny_power;
-  for (std::size_t k = first_bin_; k < onsets_.size(); ++k) {
+  for (std::size_t k = first_bin_; k < sums.size(); ++k) {
     if (hz(k) >= from_hz && hz(k) < to_hz) {
-      first += onsets_[k].first;
-      second += onsets_[k].second;
+      first += sums[k].first;
+      second += sums[k].second;
     }
   }
   return db_from_power(second / first);
@@ -114,8 +117,9 @@ std::optional<double> SoundField::fit_spacing(double delay, double polarity) con
 }
 
 FieldEstimate SoundField::estimate() const {
-  FieldEstimate result{.level_difference_db = level_difference_db(lowest_hz, treble_hz),
-                       .treble_difference_db = level_difference_db(treble_hz, highest_hz)};
+  FieldEstimate result{.level_difference_db = level_difference_db(onsets_, lowest_hz, treble_hz),
+                       .tilt_db = level_difference_db(onsets_, treble_hz, highest_hz) -
+                                  level_difference_db(onsets_, lowest_hz, bass_hz)};
   double peak = 0;
   double delay = 0;
   for (int step = -delay_steps; step <= delay_steps; ++step) {
@@ -128,7 +132,10 @@ FieldEstimate SoundField::estimate() const {
   if (std::abs(peak) >= least_correlation) {
     result.delay = delay;
     result.inverted = peak < 0;
-    result.spacing = fit_spacing(delay, peak < 0 ? -1 : 1);
+    // A talker right at one microphone drowns the room, which both would hear alike.
+    if (std::abs(level_difference_db(decays_, lowest_hz, highest_hz)) < largest_diffuse_difference_db) {
+      result.spacing = fit_spacing(delay, peak < 0 ? -1 : 1);
+    }
   }
   return result;
 }

@@ -14,7 +14,7 @@ namespace dualmic::health {
 // As in Diagnosis.
 struct FieldEstimate {
   double level_difference_db = 0;  // in the bass and middle, where most of speech is
-  double treble_difference_db = 0;
+  double tilt_db = 0;              // the same difference in the treble, less that in the bass
   std::optional<double> delay;
   bool inverted = false;
   std::optional<double> spacing;
@@ -38,7 +38,7 @@ private:
   };
 
   double hz(std::size_t bin) const { return bin_hz_ * static_cast<double>(bin); }
-  double level_difference_db(double from_hz, double to_hz) const;
+  double level_difference_db(const std::vector<Sums>& sums, double from_hz, double to_hz) const;
   double correlation_at(double delay) const;
   std::optional<double> fit_spacing(double delay, double polarity) const;
 

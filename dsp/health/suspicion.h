@@ -8,6 +8,8 @@ namespace dualmic::health {
 class Suspicion {
 public:
   explicit operator bool() const { return holds_; }
+  // The evidence is half way to holding.
+  bool growing() const { return !holds_ && balance_ >= 0.5F; }
   float seconds_held() const { return seconds_held_; }
 
   void weigh(float evidence) {

@@ -31,14 +31,14 @@ public:
   float third = 0;
 };
 
-// How much louder the geometry makes this channel now.
-float explained_db(int channel, int band, const Arrival& arrival, const Expectation& expectation) {
+// How much louder the geometry can make this channel now.
+float explained_db(int channel, const Bands& bands, int band, const Expectation& expectation) {
   const float advantage = expectation.advantage_db[band];
   if (!expectation.two_sided) {
     return max(channel == expectation.primary ? advantage : -advantage, 0);
   }
-  const float side = arrival.lead(channel) / expectation.travel_time.value_or(1);
-  return advantage * clamp(0.4F + 1.3F * side, -0.7F, 1);
+  constexpr float benefit_of_doubt = 0.3F;
+  return advantage * min(expectation.side_of(channel, bands[band]) + benefit_of_doubt, 1);
 }
 
 bool rumbles(const Bands& bands, int channel) {
@@ -77,13 +77,16 @@ Symptoms Symptoms::of(int channel, const Comparison& comparison, const Expectati
       continue;
     }
     excess.add(band.excess_db(channel));
-    unexplained.add(band.excess_db(channel) - explained_db(channel, b, comparison.arrival(), expectation));
+    const float unexplained_db = band.excess_db(channel) - explained_db(channel, bands, b, expectation);
+    unexplained.add(unexplained_db);
     const float drop = min(band.change_db[1 - channel], 0) - band.change_db[channel];
     const float excess_before =
         band.excess_db(channel) - band.change_db[channel] + band.change_db[1 - channel];
     fall.add(excess_before > -2 * imbalanced_db ? drop : 0);
     result.movement_db += b > 0 ? movement(band, channel) / (band_count - 1) : 0;
-    if (band.excess_db(channel) > clear_excess_db) {
+    const bool directivity =
+        expectation.two_sided && band.coherence > incoherent && unexplained_db < balanced_db;
+    if (band.excess_db(channel) > clear_excess_db && !directivity) {
       classify_excess(band, b, channel, result);
     }
   }

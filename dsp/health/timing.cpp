@@ -17,6 +17,11 @@ constexpr float short_travel_seconds = 4e-4F;
 constexpr float echoless_coherence = 0.985F;
 constexpr float usual_travel_seconds = 3e-4F;
 
+// Sound that bends round a body takes longer than the spacing suggests.
+float longest_delay(const Expectation& expectation) {
+  return 1.25F * expectation.travel_time.value_or(1) + 2e-5F;
+}
+
 // Over the frequencies at which diffuse sound is coherent.
 BassArrival bass_arrival(const Comparison& comparison, const Expectation& expectation) {
   const float travel_time =
@@ -39,7 +44,8 @@ void Timing::weigh(const Comparison& comparison, const Expectation& expectation)
 
   const bool clear = std::abs(arrival.strength) > clear_arrival;
   const float shift = std::abs(lead - expectation.talker_delay);
-  from_talker_ = clear && shift < same_place_seconds;
+  from_talker_ = clear && (expectation.two_sided ? std::abs(lead) < longest_delay(expectation)
+                                                 : shift < same_place_seconds);
   from_elsewhere_ = clear && shift > other_place_seconds;
   talker_found_.weigh(from_talker_ && arrival.strength > 0.5F ? comparison.within(0.4F) : 0);
 
@@ -78,8 +84,6 @@ float Timing::evidence_of_shift(const Comparison& comparison, const Expectation&
 
 void Timing::weigh_lateness(const Comparison& comparison, const Expectation& expectation) {
   const Arrival& arrival = comparison.arrival();
-  // Sound that bends round a body takes longer than the spacing suggests.
-  const float longest = 1.25F * expectation.travel_time.value_or(1) + 2e-5F;
   const float shift = arrival.delay - (expectation.primary == 0 ? 1.0F : -1.0F) * expectation.talker_delay;
   const bool far_talker = !expectation.two_sided && !expectation.may_be_close;
   for (const int channel : {0, 1}) {
@@ -88,7 +92,7 @@ void Timing::weigh_lateness(const Comparison& comparison, const Expectation& exp
       late = {};
     } else if (std::abs(arrival.strength) <= clear_arrival) {
       continue;
-    } else if (arrival.lead(1 - channel) > longest) {
+    } else if (arrival.lead(1 - channel) > longest_delay(expectation)) {
       late.weigh(comparison.within(0.17F));
     } else if (from_elsewhere_ && far_talker && (shift > 0) == (channel == 1)) {
       late.weigh(evidence_of_shift(comparison, expectation) * (late ? 0.3F : 1));

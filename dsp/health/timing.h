@@ -15,7 +15,7 @@ public:
   const Suspicion& late(int channel) const { return late_[channel]; }
   // The primary is both louder and earlier, as with a phone at the ear. That is healthy.
   bool close_talker() const { return static_cast<bool>(close_talker_); }
-  // Of the latest block: it clearly came from the talker's place, or clearly from another.
+  // Of the latest block: it clearly came from a place where the talker may be, or clearly from another.
   bool from_talker() const { return from_talker_; }
   bool from_elsewhere() const { return from_elsewhere_; }
 
