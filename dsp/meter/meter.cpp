@@ -7,11 +7,19 @@ namespace dualmic::meter {
 namespace {
 
 constexpr double noise_time_constant = 0.3;
-// A bin with this much presence or more says nothing about the noise.
-constexpr float telling_presence = 0.3F;
+// The talker's share of a frame's power at which speech starts to count as present, and is certain.
+constexpr float least_talker_share = 0.08F;
+constexpr float certain_talker_share = 0.25F;
+// The same for the natural logarithm of a frame's power over the noise.
+constexpr float least_log_snr = 0.2F;
+constexpr float certain_log_snr = 0.7F;
+// The noise follows this much more slowly during speech, in case that is in fact a new noise.
+constexpr float creep = 0.01F;
 constexpr double widest_spacing = 1;  // metres
 // Sounds within this many degrees of broadside are from the side.
 constexpr double side_degrees = 20;
+
+float ramp(float value, float low, float high) { return clamp((value - low) / (high - low), 0, 1); }
 
 }  // namespace
 
@@ -25,10 +33,7 @@ const char* Bearing::side() const {
 Meter::Meter(const Framing& framing)
     : bins_(framing.bins()),
       noise_step_(smoothing(framing.hop_seconds(), noise_time_constant)),
-      delay_finder_(framing),
-      power_(bins_),
-      noise_(bins_),
-      noise_weight_(bins_) {}
+      delay_finder_(framing) {}
 
 void Meter::update(const Settings& settings) {
   primary_ = settings.primary_channel;
@@ -40,24 +45,33 @@ float Meter::output_power(const Frame& frame, const Filter& filter) const {
   return sum_over_bins(bins_, [&](int k) { return norm(filter.apply(k, spectra[0][k], spectra[1][k])); });
 }
 
+// The mean level in the talker's pauses. As a mean of logarithms, it is little moved by unnoticed speech.
+void Meter::track_noise(float level, float speaking) {
+  if (speaking > 0) {
+    log_noise_ = mix(log_noise_, level, creep * noise_step_);
+    return;
+  }
+  noise_weight_ = mix(noise_weight_, 1, noise_step_);
+  log_noise_ = mix(log_noise_, level, noise_step_ / noise_weight_);
+}
+
 void Meter::observe(const Frame& frame, const OutputFilters& filters, Processor& processor) {
   const Spectrum& primary = frame.spectra[primary_];
   const Bins& presence = processor.talker_presence();
-  const float step = frame.complete ? noise_step_ : 0;
-  // The noise is the mean power of the recent bins that lack the talker.
-  for_each_bin(bins_, [&, step](int k) {
-    power_[k] = norm(primary[k]);
-    const float share = step * max(1 - presence[k] * (1 / telling_presence), 0);
-    noise_weight_[k] = mix(noise_weight_[k], 1, share);
-    noise_[k] = mix(noise_[k], power_[k], share / (noise_weight_[k] + tiny_power));
-  });
-  const float input = sum_over_bins(bins_, [this](int k) { return power_[k]; });
-  const float talker = sum_over_bins(bins_, [&](int k) { return presence[k] * power_[k]; });
+  const float input = sum_over_bins(bins_, [&](int k) { return norm(primary[k]); });
+  const float talker = sum_over_bins(bins_, [&](int k) { return presence[k] * norm(primary[k]); });
+  const float share = talker / (input + tiny_power);
+  const float level = std::log(input + tiny_power);
+  // With no speech model the talker is any sound from their place, so it must also stand out from the noise.
+  const float speaking = min(ramp(share, least_talker_share, certain_talker_share),
+                             ramp(level - log_noise_, least_log_snr, certain_log_snr));
+  if (frame.complete) {
+    track_noise(level, speaking);
+  }
   ++sums_.frames;
-  sums_.presence += talker / (input + tiny_power);
+  sums_.presence += speaking;
   sums_.input += input;
-  sums_.noise += sum_over_bins(
-      bins_, [&](int k) { return mix(power_[k], noise_[k], min(presence[k] * (1 / telling_presence), 1)); });
+  sums_.noise += std::exp(log_noise_);
   sums_.output +=
       output_power(frame, filters.left) + (filters.split ? output_power(frame, filters.right) : 0);
   delay_finder_.add(primary, frame.spectra[1 - primary_]);

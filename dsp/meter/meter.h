@@ -38,14 +38,16 @@ public:
   Reading take();
 
 private:
+  void track_noise(float level, float speaking);
   float output_power(const Frame& frame, const Filter& filter) const;
 
   int bins_;
   float noise_step_;
   int primary_ = 0;
   double spacing_ = 0;
+  float log_noise_ = 50;  // above any sound, until the first frame replaces it
+  float noise_weight_ = 0;
   DelayFinder delay_finder_;
-  Bins power_, noise_, noise_weight_;
   struct Sums {
     int frames = 0;
     double presence = 0;
