@@ -67,10 +67,10 @@ void Omlsa::estimate(const Evidence& evidence, Gains& gains) {
   const Bins& spatial = evidence.spatial_probability != nullptr ? *evidence.spatial_probability : certain_;
   for_each_bin(bins_, [&, rate = decision_rate_](int k) {
     const float inverse = 1 / max(noise_[k], spatial_noise * square(1 - spatial[k]) * norm(output[k]));
+    const float last_snr = speech_[k] * inverse;
     const float posterior = min(norm(output[k]) * inverse, most_snr);
+    prior_snr_[k + offset] = clamp(mix(last_snr, max(posterior - 1, 0), rate), least_snr, most_snr);
     posterior_snr_[k] = posterior;
-    prior_snr_[k + offset] =
-        clamp(mix(speech_[k] * inverse, max(posterior - 1, 0), rate), least_snr, most_snr);
   });
   for_each_bin(bins_, [&](int k) {
     const float snr = prior_snr_[k + offset];

@@ -12,6 +12,24 @@ constexpr float scaled(float log2_ratio) {
   return clamp(per_octave * log2_ratio, -largest_feature, largest_feature);
 }
 
+struct alignas(64) PowerRows {
+  Row output, blocked, reference, expected, leak, cross_re, cross_im, spatial;
+};
+
+// A loop that picks single fields out of the bands would leave some of them, or all, to scalar code.
+void transpose(const std::array<BandPowers, band_count>& powers, PowerRows& rows) {
+  for_each_bin(band_count, [&](int b) {
+    rows.output[b] = powers[b].output;
+    rows.blocked[b] = powers[b].blocked;
+    rows.reference[b] = powers[b].reference;
+    rows.expected[b] = powers[b].expected;
+    rows.leak[b] = powers[b].leak;
+    rows.cross_re[b] = powers[b].cross_re;
+    rows.cross_im[b] = powers[b].cross_im;
+    rows.spatial[b] = powers[b].spatial;
+  });
+}
+
 }  // namespace
 
 Features::Features(const Framing& framing)
@@ -28,8 +46,10 @@ float Features::rate_for(float steady_rate) const { return max(steady_rate, 1 / 
 const FeatureRows& Features::compute(const std::array<BandPowers, band_count>& powers,
                                      const Evidence& evidence) {
   frames_ = min(frames_ + 1, settled_frames);
+  PowerRows in;
+  transpose(powers, in);
   const float magnitudes = sum_over_bins(band_count, [&](int b) {
-    magnitude_[b] = std::sqrt(powers[b].reference);
+    magnitude_[b] = std::sqrt(in.reference[b]);
     return magnitude_[b];
   });
   level_ = mix(level_, magnitudes / band_count, rate_for(level_rate_));
@@ -41,13 +61,13 @@ const FeatureRows& Features::compute(const std::array<BandPowers, band_count>& p
   const float has_spatial = evidence.spatial_probability != nullptr ? 1 : 0;
   const float mean_rate = rate_for(mean_rate_);
 
-  for_each_bin(band_count, [=, this, &powers](int b) {
-    const float output = powers[b].output + floor;
-    const float blocked = powers[b].blocked + floor;
-    const float reference = powers[b].reference + floor;
-    const float expected = powers[b].expected + floor;
-    const float leak = powers[b].leak + floor;
-    const float secondary = max(blocked + expected + 2 * powers[b].cross_re, floor);
+  for_each_bin(band_count, [=, this, &in](int b) {
+    const float output = in.output[b] + floor;
+    const float blocked = in.blocked[b] + floor;
+    const float reference = in.reference[b] + floor;
+    const float expected = in.expected[b] + floor;
+    const float leak = in.leak[b] + floor;
+    const float secondary = max(blocked + expected + 2 * in.cross_re[b], floor);
     const float coherence = 1 / std::sqrt(blocked * expected);
     const float log_output = fast_log2(output);
     const float log_blocked = fast_log2(blocked);
@@ -71,9 +91,9 @@ const FeatureRows& Features::compute(const std::array<BandPowers, band_count>& p
     rows_[8][b] = pair * scaled(log_leak - log_reference);
     rows_[9][b] = pair * scaled(log_expected - log_reference);
     rows_[10][b] = pair * scaled(2 * (fast_log2(secondary) - log_expected));
-    rows_[11][b] = coherence * powers[b].cross_re;
-    rows_[12][b] = coherence * powers[b].cross_im;
-    rows_[13][b] = has_spatial * (0.5F + powers[b].spatial / reference);
+    rows_[11][b] = coherence * in.cross_re[b];
+    rows_[12][b] = coherence * in.cross_im[b];
+    rows_[13][b] = has_spatial * (0.5F + in.spatial[b] / reference);
     rows_[14][b] = talker_level;
     rows_[15][b] = guidance;
   });
