@@ -1,6 +1,7 @@
 subdir('dsp')
 subdir('library')
 subdir('fuzz')
+subdir('vectors')
 # The rest load the plugin.
 if not build_plugin or get_option('default_library') == 'static'
   subdir_done()
@@ -13,8 +14,11 @@ plugin_env = environment({
   'G_DEBUG': 'fatal-criticals',
 })
 
+subdir('elements')
+subdir('bench')
 if build_tools
   subdir('tool')
+  subdir('pipelines')
   if build_examples
     subdir('docs')
   endif
