@@ -11,3 +11,10 @@ contract = executable('contract',
   objects: plugin.extract_objects('metas.cpp', 'timeline.cpp'),
   dependencies: [suite_dep, dependency('gstreamer-controller-1.0', include_type: 'system')])
 test('contract', contract, env: plugin_env, depends: plugin, suite: 'elements', timeout: 600)
+
+reference = executable('reference', 'reference.cpp', include_directories: plugin_includes,
+  dependencies: [dualmic_dep, gst_dep])
+current_reference = custom_target(output: 'properties.md', command: reference, capture: true,
+  env: plugin_env, depends: plugin)
+published_reference = meson.project_source_root() / 'docs' / 'properties.md'
+run_target('update-properties', command: ['cp', current_reference, published_reference])

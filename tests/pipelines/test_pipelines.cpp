@@ -41,7 +41,8 @@ private:
 TEST_ON_BOTH(a_file_comes_out_cleaner_and_as_long_at_any_rate) {
   const Workspace workspace;
   for (const int rate : {8000, 44100, 48000, 96000}) {
-    const offline::Scene scene = spoken_scene(method, rate, 3, 0);
+    // With no room, because SI-SDR would count the reverberation that a beam removes as distortion.
+    const offline::Scene scene = spoken_scene(method, rate, 3, 0, 0);
     const offline::Stereo mixture = scene.mixture();
     save_wav("in.wav", mixture);
     fail_unless(Launched(method,

@@ -9,7 +9,8 @@
 namespace dualmic::test {
 
 // Real speech in a room, in steady noise from all round, on a device that suits the method.
-inline offline::Scene spoken_scene(Method method, int rate, double seconds, double snr_db = 5) {
+inline offline::Scene spoken_scene(Method method, int rate, double seconds, double snr_db = 5,
+                                   double t60 = 0.25) {
   const auto frames = static_cast<std::size_t>(seconds * rate);
   offline::Mono speech;
   for (int index = 0; speech.size() < frames; ++index) {
@@ -19,7 +20,7 @@ inline offline::Scene spoken_scene(Method method, int rate, double seconds, doub
   const auto& setup =
       find_named(offline::setups, method == Method::mvdr ? "laptop" : "back-to-back", "setup");
   offline::Random random(1);
-  const auto room = offline::Room::random(0.25, random);
+  const auto room = t60 > 0 ? offline::Room::random(t60, random) : offline::Room::free_field();
   offline::Scene scene = offline::quiet_scene(
       convolve(speech, point_response(setup.device, room, setup.talker, rate, random), frames));
   scene.speech.scale(0.03 / std::sqrt(scene.speech.power(0)));
