@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <optional>
 
 #include "core/fast_math.h"
 #include "offline/calibration.h"
@@ -143,9 +142,8 @@ int run(CommandLine& line) {
   overwriting.protect(front_files);
   overwriting.protect(rear_files);
   OutputFile file(path, overwriting);
-  std::optional<OutputFile> plot;
-  if (!plot_path.empty()) {
-    plot.emplace(plot_path, overwriting);
+  OptionalOutput plot(plot_path, overwriting);
+  if (plot) {
     draw_line_charts(plot_path, charts_of(profile));  // refuses a wrong ending before anything is recorded
   }
   profile.talker = train(takes, {"In a quiet room, place the device as it will be used.", primary,

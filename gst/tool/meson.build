@@ -52,3 +52,9 @@ dualmic_command = executable('dualmic', 'main.cpp', 'media/enhancing_filter.cpp'
   objects: plugin.extract_objects(plugin_sources),
   dependencies: [tool_frame_dep, container_deps, plot_dep, tuning_dep],
   install: true)
+
+install_data('completion.bash', rename: 'dualmic', install_dir: get_option('datadir') / 'bash-completion/completions')
+if meson.can_run_host_binaries()
+  custom_target('dualmic.1', output: 'dualmic.1', command: [dualmic_command, '--man-page'], capture: true,
+    install: true, install_dir: get_option('mandir') / 'man1')
+endif

@@ -59,7 +59,7 @@ void Recipe::add_options(CommandLine& line) {
   constexpr Range degrees{-360, 360};
   constexpr Range metres{0.02, 20};
   line.add_handler(
-      {"device", "NAME", "One of " + alternatives(setups) + " (default: " + device->name + ")", 'd'},
+      {"device", alternatives(setups), formatted("The kind of device (default: %s)", device->name), 'd'},
       [this](const std::string& name) { device = &find_named(setups, name, "device"); });
   line.add({"spacing", "METRES", "Distance between the microphones"}, spacing, {0.001, 1});
   line.add({"direction", "DEGREES", "Of the talker: 0 along the axis on the primary's side, 90 broadside"},

@@ -4,8 +4,13 @@ user = static_library('user', 'user.cpp',
   dependencies: user_deps)
 
 foreach name : [
+  'device',
+  'enhance',
+  'guidance',
   'simulate',
+  'video',
 ]
   test(name, executable('test_' + name, 'test_' + name + '.cpp', link_with: user, dependencies: user_deps),
+    env: {'G_TEST_SRCDIR': meson.project_source_root(), 'G_DEBUG': 'fatal-criticals'},
     depends: dualmic_command, protocol: 'tap', suite: 'tool', timeout: 180)
 endforeach

@@ -8,8 +8,8 @@
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
+#include <map>
 #include <mutex>
-#include <set>
 #include <thread>
 
 #include "tool/cli/text.h"
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 struct Temporaries {
   std::mutex mutex;
-  std::set<std::string> paths;
+  std::map<std::string, std::string> by_target;
 };
 
 // Never destroyed, because a signal can come while the process exits.
@@ -32,7 +32,7 @@ Temporaries& temporaries() {
 
 gboolean end_by_signal(gpointer data) {
   const std::lock_guard lock(temporaries().mutex);
-  for (const std::string& path : temporaries().paths) {
+  for (const auto& [target, path] : temporaries().by_target) {
     unlink(path.c_str());
   }
   tell("interrupted; unfinished files were removed");
@@ -50,34 +50,41 @@ Overwriting::Overwriting(CommandLine& line) {
 
 OutputFile::OutputFile(std::string path, const Overwriting& overwriting)
     : path_(std::move(path)), force_(overwriting.force) {
-  std::error_code absent;
-  const fs::file_status status = fs::status(path_, absent);
+  std::error_code error;
+  const fs::file_status status = fs::status(path_, error);
   if (!fs::path(path_).has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
     throw Error("'" + path_ + "' is not the name of an ordinary file");
   }
   if (fs::exists(status)) {
     for (const std::string& input : overwriting.inputs) {
-      if (fs::equivalent(input, path_, absent)) {
+      if (fs::equivalent(input, path_, error)) {
         throw Error(path_ + ": it is also an input, and inputs are never overwritten");
       }
     }
   }
-  target_ = fs::exists(status) ? fs::canonical(path_).string() : path_;
+  target_ = fs::weakly_canonical(fs::absolute(path_), error);
+  if (error) {
+    errno = error.value();
+    fail();
+  }
   refuse_unless_forced();
 
   temporary_ = fs::path(target_).replace_filename(".dualmic-XXXXXX");
   const std::lock_guard lock(temporaries().mutex);
+  if (temporaries().by_target.contains(target_)) {
+    throw Error(path_ + ": it is named for two outputs");
+  }
   descriptor_ = g_mkstemp_full(temporary_.data(), O_WRONLY | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     fail();
   }
-  temporaries().paths.insert(temporary_);
+  temporaries().by_target[target_] = temporary_;
 }
 
 OutputFile::~OutputFile() {
   close(descriptor_);
   const std::lock_guard lock(temporaries().mutex);
-  if (temporaries().paths.erase(temporary_) > 0) {
+  if (temporaries().by_target.erase(target_) > 0) {
     unlink(temporary_.c_str());
   }
 }
@@ -113,7 +120,7 @@ void OutputFile::commit() {
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     fail();
   }
-  temporaries().paths.erase(temporary_);
+  temporaries().by_target.erase(target_);
 }
 
 void remove_outputs_on_interruption() {

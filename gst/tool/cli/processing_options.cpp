@@ -30,9 +30,8 @@ Option option_for(const Parameter& parameter) {
 }  // namespace
 
 void add_element_option(CommandLine& line, Method& method) {
-  const std::string help = formatted("%s or %s (default: %s)", method_name(Method::mvdr),
-                                     method_name(Method::back_to_back), method_name(method));
-  line.add_handler({"element", "NAME", help, 'e'},
+  const std::string names = formatted("%s|%s", method_name(Method::mvdr), method_name(Method::back_to_back));
+  line.add_handler({"element", names, formatted("The element (default: %s)", method_name(method)), 'e'},
                    [&method](const std::string& name) { method = method_named(name); });
 }
 

@@ -16,7 +16,8 @@ std::string text_of(const Column& column, const Value& value) {
     return take_string(g_utf8_make_valid(text->c_str(), -1));
   }
   const double number = std::get<double>(value);
-  return std::isfinite(number) ? formatted("%.*f", column.decimals, number) : "-";
+  const bool shows_as_zero = std::abs(number) < 0.5 * std::pow(10, -column.decimals);  // and not as -0.0
+  return std::isfinite(number) ? formatted("%.*f", column.decimals, shows_as_zero ? 0 : number) : "-";
 }
 
 long width_of(const std::string& text) { return g_utf8_strlen(text.c_str(), -1); }
