@@ -11,7 +11,6 @@
 #include "tool/cli/text.h"
 #include "tool/command.h"
 #include "tool/container/remuxer.h"
-#include "tool/media/channel_pair.h"
 #include "tool/media/enhancing_filter.h"
 
 namespace dualmic::tool {
@@ -29,7 +28,6 @@ struct Plan {
 
   Overwriting overwriting;
   Enhancement enhancement{};
-  ChannelPair pair;
   int track = 0;
   bool allow_loss = false;
 };
@@ -37,10 +35,7 @@ struct Plan {
 // `advance` is told each further share of the file that is done.
 void enhance_file(const Job& job, const Plan& plan, const std::function<void(double)>& advance) {
   OutputFile output(job.output, plan.overwriting);
-  const int channels = AudioStream::from_file(job.input, plan.track).channels();
-  AudioStream sound = AudioStream::from_file(
-      job.input, plan.track,
-      enhancing_filter(plan.enhancement, channels, plan.pair.among(channels, job.input)));
+  AudioStream sound = AudioStream::from_file(job.input, plan.track, enhancing_filter(plan.enhancement));
   Remuxer remuxer(job.input, output, {plan.track, sound.rate(), sound.channels(), plan.allow_loss});
   const double samples = sound.expected_seconds() * sound.rate() * sound.channels();
   for (auto block = sound.next(); !block.empty(); block = sound.next()) {
@@ -101,7 +96,8 @@ std::vector<Job> jobs_into(const std::string& folder, const std::vector<std::str
 int run(CommandLine& line) {
   const ProcessingOptions options(line);
   Plan plan(line);
-  plan.pair.add_option(line);
+  ChannelPair pair;
+  pair.add_option(line);
   add_track_option(line, plan.track);
   bool stereo = false;
   line.add_flag("stereo", "Write two channels: the same twice, or front and rear with --look both", stereo);
@@ -114,7 +110,7 @@ int run(CommandLine& line) {
                      threads = parse_integer(text, {1, 1024});
                    });
   std::vector<std::string> inputs = line.parse(1, CommandLine::any_number);
-  plan.enhancement = {options.settings(), options.profile_name(), stereo ? 2 : 1};
+  plan.enhancement = {options.settings(), options.profile_name(), pair, stereo ? 2 : 1};
   options.profile();  // a bad profile is reported once, not for each file
 
   std::vector<Job> jobs;

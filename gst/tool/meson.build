@@ -16,7 +16,8 @@ command_sources = files(
 
 # What every subcommand builds on. The tests read and write their files with it too.
 tool_deps = [offline_dep, glib_dep, dependency('threads')]
-foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'gstreamer-pbutils-1.0', 'json-glib-1.0']
+foreach name : ['gstreamer-app-1.0', 'gstreamer-audio-1.0', 'json-glib-1.0',
+                'libavcodec', 'libavformat', 'libavutil', 'libswresample']
   tool_deps += dependency(name, include_type: 'system')
 endforeach
 tool_frame = static_library('dualmic-tool',
@@ -32,6 +33,7 @@ tool_frame = static_library('dualmic-tool',
   'media/channel_pair.cpp',
   'media/completeness.cpp',
   'media/pipeline.cpp',
+  'media/sound_decoder.cpp',
   cpp_args: '-DDUALMIC_VERSION="@0@"'.format(meson.project_version()),
   include_directories: '..',
   dependencies: tool_deps)
@@ -43,14 +45,10 @@ container_sources = files(
   'container/remuxer.cpp',
   'container/sound_encoder.cpp',
 )
-container_deps = []
-foreach name : ['libavcodec', 'libavformat', 'libavutil', 'libswresample']
-  container_deps += dependency(name, include_type: 'system')
-endforeach
 
 dualmic_command = executable('dualmic', 'main.cpp', 'media/enhancing_filter.cpp', command_sources, container_sources,
   objects: plugin.extract_objects(plugin_sources),
-  dependencies: [tool_frame_dep, container_deps, plot_dep, tuning_dep],
+  dependencies: [tool_frame_dep, plot_dep, tuning_dep],
   install: true)
 
 install_data('completion.bash', rename: 'dualmic', install_dir: get_option('datadir') / 'bash-completion/completions')

@@ -46,8 +46,7 @@ void it_gives_what_the_library_gives() {
     const auto result = read_mono("out.wav");
     g_assert_cmpint(result.rate, ==, 44100);
     g_assert_cmpuint(result.samples.size(), ==, mix.frames());
-    g_assert_cmpfloat(error_db(result.samples, offline::enhance_scene(mix, mix, settings, profile).mixture),
-                      <, -90);
+    g_assert_cmpfloat(error_db(result.samples, offline::enhance(mix, settings, profile)), <, -90);
   };
   Settings settings = Settings::defaults(Method::mvdr);
   expect({}, settings, {});
@@ -75,12 +74,8 @@ void every_sound_type_is_read_and_written() {
                                         {"wav", -10}}) {
     const std::string output = std::string("out.") + ending;
     g_assert_cmpint(run_dualmic({"enhance", "--bypass=true", "--stereo", input, output}).status, ==, 0);
-    launch("filesrc location=" + output + " ! decodebin ! fakesink");
-    g_assert_cmpint(Process({"ffmpeg", "-y", "-i", output, "-c:a", "pcm_f32le", "decoded.wav"}).wait().status,
-                    ==, 0);
-    Mono start = truth;
-    start.resize(truth.size() - 1024);  // GStreamer drops the last part-frame of AAC
-    g_assert_cmpfloat(error_db(read_stereo("decoded.wav").channel(1), start), <, most_db);
+    launch("filesrc location=" + output + " ! decodebin ! fakesink");  // another reader takes it too
+    g_assert_cmpfloat(error_db(read_stereo(output).channel(1), truth), <, most_db);
     input = output;
   }
 }
@@ -169,10 +164,13 @@ void bad_input_is_refused() {
     expect_refusal({"enhance", "cut." + ending, "out.wav"}, "cut." + ending + ": it is truncated");
   }
 
-  expect_refusal(Process({"env", "GST_PLUGIN_FEATURE_RANK=avdec_aac:0,avdec_aac_fixed:0,faad:0,fdkaacdec:0",
+  std::string unknown = contents("whole.wav");
+  save_text("unknown.wav", unknown.replace(20, 2, "\x77\x77"));
+  expect_refusal({"enhance", "unknown.wav", "out.wav"}, "no decoder for its sound");
+  expect_refusal(Process({"env", "GST_PLUGIN_SYSTEM_PATH_1_0=none", "GST_REGISTRY_1_0=registry",
                           command_path(), "enhance", "whole.m4a", "out.wav"})
                      .wait(),
-                 "AAC decoder is missing; install gstreamer1.0-libav");
+                 "install gstreamer1.0-plugins-base");
 }
 
 void a_file_written_to_a_pipe_is_not_truncated() {
@@ -180,7 +178,7 @@ void a_file_written_to_a_pipe_is_not_truncated() {
   const Stereo mix = make_scene();
   for (const char* format : {"wav", "flac", "matroska"}) {
     save_text("piped", Process({"ffmpeg", "-i", "s.mix.wav", "-f", format, "-"}).wait().out);
-    g_assert_cmpfloat_with_epsilon(read_stereo("piped").frames(), mix.frames(), 512);
+    g_assert_cmpuint(read_stereo("piped").frames(), >=, mix.frames());
   }
 }
 

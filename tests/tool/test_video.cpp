@@ -1,6 +1,6 @@
 // The ffmpeg program makes the videos and, as a player would, finds what is shown and heard when.
 #include <algorithm>
-#include <cmath>
+#include <numeric>
 
 #include "tool/cli/text.h"
 #include "user.h"
@@ -77,14 +77,17 @@ void the_picture_is_unchanged_and_the_click_stays_on_its_frame() {
   }
 }
 
-// All that a file holds, but for the samples of its first sound track.
+// All that a file holds but the samples of its first sound track, as sorted lines.
 std::string all_else(const std::string& path) {
-  return output_of(
-             "ffprobe -v error -show_chapters -show_entries "
-             "format_tags=title,artist,location,creation_time,OWN:stream=codec_type:stream_disposition:"
-             "stream_tags=language,filename:stream_side_data=rotation " +
-             path) +
-         ffmpeg("-i " + path + " -map 0:v -map 0:a:1 -map 0:s -c copy -f streamhash -");
+  Words lines = split(
+      output_of("ffprobe -v error -of flat -show_chapters -show_entries "
+                "format_tags=title,artist,location,creation_time,OWN:stream=codec_type:stream_disposition:"
+                "stream_tags=language,filename:stream_side_data=rotation " +
+                path),
+      "\n");
+  std::ranges::sort(lines);
+  return std::accumulate(lines.begin(), lines.end(),
+                         ffmpeg("-i " + path + " -map 0:v -map 0:a:1 -map 0:s -c copy -f streamhash -"));
 }
 
 void other_tracks_tags_and_rotation_are_kept() {
@@ -101,10 +104,10 @@ void other_tracks_tags_and_rotation_are_kept() {
   ffmpeg("-i source.mov -i words.srt -i tags.txt" + each + "-c:s mov_text -metadata:s:v rotate=90 in.mp4" +
          each + "-c:a flac -attach tags.txt -metadata:s:t mimetype=text/plain in.mkv");
   for (const auto& [ending, mark] :
-       {std::pair<std::string, const char*>{"mp4", "rotation=90"}, {"mkv", "filename=tags.txt"}}) {
+       {std::pair<std::string, const char*>{"mp4", "rotation=90"}, {"mkv", "tags.txt"}}) {
     g_assert_cmpint(run_dualmic({"enhance", "in." + ending, "out." + ending}).status, ==, 0);
     const std::string before = all_else("in." + ending);
-    for (const char* expected : {mark, "Café talk", "Opening", "language=deu", "2020-01-02"}) {
+    for (const char* expected : {mark, "Café talk", "Opening", "deu", "2020-01-02"}) {
       g_assert_true(before.find(expected) != std::string::npos);
     }
     const std::string after = all_else("out." + ending);

@@ -3,7 +3,6 @@
 extern "C" {
 #include <libavutil/avstring.h>
 #include <libavutil/display.h>
-#include <libavutil/opt.h>
 }
 
 #include <cstring>
@@ -31,15 +30,6 @@ void copy_lasting_tags(const AVDictionary* from, AVDictionary*& to) {
     }
   }
   av_dict_set(&to, "encoder", nullptr, 0);
-}
-
-AVStream* new_track(const AVStream& like, AVFormatContext& output) {
-  AVStream* track = avformat_new_stream(&output, nullptr);
-  if (track == nullptr) {
-    throw std::bad_alloc();
-  }
-  track->disposition = like.disposition;
-  return track;
 }
 
 // Matroska keeps cover art as an attached file, not as a track.
@@ -88,8 +78,7 @@ std::string what_does_not_fit(const AVStream& track, const AVOutputFormat& conta
   const char* kind = av_get_media_type_string(codec.codec_type);
   return fits ? ""
               : formatted("%s track %d (%s)", kind != nullptr ? kind : "unknown", track.index,
-                          codec.codec_id != AV_CODEC_ID_NONE ? avcodec_get_name(codec.codec_id)
-                                                             : "of unknown format");
+                          av::format_name(codec).c_str());
 }
 
 bool loses_rotation([[maybe_unused]] const AVStream& track,
@@ -104,7 +93,8 @@ bool loses_rotation([[maybe_unused]] const AVStream& track,
 }
 
 AVStream* add_copy_of(const AVStream& track, AVFormatContext& output) {
-  AVStream* copy = new_track(track, output);
+  AVStream* copy = &av::new_track(output);
+  copy->disposition = track.disposition;
   AVCodecParameters& codec = *copy->codecpar;
   av::checked(avcodec_parameters_copy(&codec, track.codecpar), "a track cannot be copied");
   // Apple's players need the tag that they wrote; another container's tag means nothing.
@@ -127,7 +117,8 @@ AVStream* add_copy_of(const AVStream& track, AVFormatContext& output) {
 }
 
 AVStream* add_successor_of(const AVStream& track, AVFormatContext& output) {
-  AVStream* successor = new_track(track, output);
+  AVStream* successor = &av::new_track(output);
+  successor->disposition = track.disposition;
   copy_lasting_tags(track.metadata, successor->metadata);
   return successor;
 }

@@ -1,7 +1,7 @@
 // What an output takes over from its input, besides the packets.
 #pragma once
 
-#include "tool/container/libav.h"
+#include "tool/media/libav.h"
 
 namespace dualmic::tool {
 

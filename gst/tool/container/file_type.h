@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tool/container/libav.h"
+#include "tool/media/libav.h"
 
 namespace dualmic::tool {
 

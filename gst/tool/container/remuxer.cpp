@@ -1,63 +1,19 @@
 #include "tool/container/remuxer.h"
 
-extern "C" {
-#include <libavutil/opt.h>
-}
-
-#include <mutex>
+#include <algorithm>
 
 #include "tool/cli/text.h"
 #include "tool/container/carry_over.h"
+#include "tool/media/sound_decoder.h"
 
 namespace dualmic::tool {
 namespace {
 
-constexpr AVRational microseconds{1, AV_TIME_BASE};
-
-// Without the scheme, the part of a name before a colon would be taken for one.
-std::string url_of(const std::string& path) { return "file:" + path; }
+using av::microseconds;
 
 bool is_steady(const AVStream& track) {
   const AVMediaType type = track.codecpar->codec_type;
   return (type == AVMEDIA_TYPE_VIDEO || type == AVMEDIA_TYPE_AUDIO) && !is_cover_art(track);
-}
-
-av::Owned<AVFormatContext> open_tracks(const std::string& path, const std::string& failure) {
-  AVFormatContext* file = nullptr;
-  av::checked(avformat_open_input(&file, url_of(path).c_str(), nullptr, nullptr), failure);
-  av::Owned<AVFormatContext> owner(file);
-  file->flags |= AVFMT_FLAG_GENPTS;
-  av::checked(avformat_find_stream_info(file, nullptr), failure);
-  return owner;
-}
-
-AVStream* sound_track(const AVFormatContext& file, int number, const std::string& failure) {
-  for (AVStream* track : std::span(file.streams, file.nb_streams)) {
-    if (track->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && number-- == 0) {
-      return track;
-    }
-  }
-  throw Error(failure);
-}
-
-// In microseconds. Only decoding tells how much of a track's start merely primes the decoder.
-std::int64_t time_of_first_sample(const std::string& path, int number, const std::string& failure) {
-  const auto file = open_tracks(path, failure);
-  const AVStream& track = *sound_track(*file, number, failure);
-  const av::Owned<AVCodecContext> decoder(avcodec_alloc_context3(nullptr));
-  av::checked(avcodec_parameters_to_context(decoder.get(), track.codecpar), failure);
-  decoder->pkt_timebase = track.time_base;
-  av::checked(avcodec_open2(decoder.get(), avcodec_find_decoder(decoder->codec_id), nullptr), failure);
-  const av::Owned<AVPacket> packet(av_packet_alloc());
-  const av::Owned<AVFrame> frame(av_frame_alloc());
-  while (avcodec_receive_frame(decoder.get(), frame.get()) < 0) {
-    av::checked(av_read_frame(file.get(), packet.get()), failure);
-    if (packet->stream_index == track.index) {
-      avcodec_send_packet(decoder.get(), packet.get());
-    }
-    av_packet_unref(packet.get());
-  }
-  return frame->pts != AV_NOPTS_VALUE ? av_rescale_q(frame->pts, track.time_base, microseconds) : 0;
 }
 
 // Matroska's times include the delay of an Opus track. Before FFmpeg 6 its muxer does not add that itself.
@@ -75,19 +31,12 @@ Remuxer::Remuxer(std::string input, const OutputFile& output, Replacement replac
       output_path_(output.path()),
       cannot_read_(input_path_ + ": its tracks cannot be read"),
       cannot_write_(output_path_ + ": cannot be written") {
-  static std::once_flag once;
-  std::call_once(once, av_log_set_level, AV_LOG_QUIET);
-  input_ = open_tracks(input_path_, cannot_read_);
-  old_sound_ = sound_track(*input_, replacement.track, cannot_read_);
-
+  input_ = open_tracks(input_path_);
+  old_sound_ = &sound_track(*input_, replacement.track, input_path_);
   const FileType& type = FileType::of(output_path_);
-  const std::string url = url_of(output.temporary_path());
-  AVFormatContext* file = nullptr;
-  av::checked(avformat_alloc_output_context2(&file, nullptr, type.muxer, url.c_str()), cannot_write_);
-  output_.reset(file);
-  file->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;  // for Dolby Vision, and FLAC in MP4
-  file->max_interleave_delta = AV_TIME_BASE;                 // waiting for a subtitle takes memory
-  av_opt_set(file->priv_data, "rf64", "auto", 0);            // for a WAV file over 4 GiB
+  output_ = av::create(type.muxer, output.temporary_path(), cannot_write_);
+  output_->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;  // for Dolby Vision, and FLAC in MP4
+  output_->max_interleave_delta = AV_TIME_BASE;                 // waiting for a subtitle takes memory
   copies_.resize(input_->nb_streams);
   for (AVStream* track : std::span(input_->streams, input_->nb_streams)) {
     if (track == old_sound_) {
@@ -97,16 +46,14 @@ Remuxer::Remuxer(std::string input, const OutputFile& output, Replacement replac
     }
     track->discard = copies_[track->index] != nullptr ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
   }
-  copy_tags_and_chapters(*input_, *old_sound_, *file);
+  copy_tags_and_chapters(*input_, *old_sound_, *output_);
 
   // Other tracks keep their times, unless those are a broadcast clock's.
   if (copied_until_ != INT64_MAX) {
-    sound_start_ = time_of_first_sample(input_path_, replacement.track, cannot_read_);
-    origin_ =
-        (input_->iformat->flags & AVFMT_TS_DISCONT) != 0 ? std::max<std::int64_t>(input_->start_time, 0) : 0;
+    sound_start_ = SoundDecoder(input_path_, replacement.track).start();
+    origin_ = av::has_broadcast_clock(*input_) ? std::max<std::int64_t>(input_->start_time, 0) : 0;
   }
-  av::checked(avio_open(&file->pb, url.c_str(), AVIO_FLAG_WRITE), cannot_write_);
-  av::checked(avformat_write_header(file, nullptr), cannot_write_);
+  av::checked(avformat_write_header(output_.get(), nullptr), cannot_write_);
 }
 
 void Remuxer::add_sound(const FileType& type, Replacement replacement) {
@@ -183,8 +130,7 @@ void Remuxer::copy_until(std::int64_t time) {
 void Remuxer::finish() {
   encoder_->finish();
   copy_until(INT64_MAX);
-  av::checked(av_write_trailer(output_.get()), cannot_write_);
-  av::checked(avio_closep(&output_->pb), cannot_write_);
+  av::finish(*output_, cannot_write_);
 }
 
 }  // namespace dualmic::tool

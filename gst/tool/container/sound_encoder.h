@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "tool/container/libav.h"
+#include "tool/media/libav.h"
 
 namespace dualmic::tool {
 

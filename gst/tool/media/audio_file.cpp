@@ -1,14 +1,11 @@
 #include "tool/media/audio_file.h"
 
-#include <gst/app/gstappsrc.h>
-#include <gst/audio/audio.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "tool/cli/progress.h"
 #include "tool/cli/text.h"
-#include "tool/media/pipeline.h"
+#include "tool/media/libav.h"
 
 namespace dualmic::tool {
 namespace {
@@ -69,25 +66,26 @@ offline::Stereo record(AudioStream& stream, const ChannelPair& pair, double seco
 }
 
 void write_wav(const OutputFile& file, std::span<const float> interleaved, int channels, int rate) {
-  Pipeline pipeline(file.path());
-  GstElement* source = pipeline.add("appsrc");
-  GstElement* encoder = pipeline.add("wavenc");
-  GstAudioInfo info;
-  gst_audio_info_set_format(&info, GST_AUDIO_FORMAT_F32, rate, channels, nullptr);
-  const gst::Owned<GstCaps> caps(gst_audio_info_to_caps(&info));
-  g_object_set(source, "caps", caps.get(), "format", GST_FORMAT_TIME, nullptr);
-  link(source, encoder);
-  link(encoder, pipeline.add_file_sink(file));
-  pipeline.play();
+  const std::string failure = file.path() + ": cannot be written";
+  const auto wav = av::create("wav", file.temporary_path(), failure);
+  AVCodecParameters& format = *av::new_track(*wav).codecpar;
+  format.codec_type = AVMEDIA_TYPE_AUDIO;
+  format.codec_id = AV_CODEC_ID_PCM_F32LE;
+  format.sample_rate = rate;
+  av_channel_layout_default(&format.ch_layout, channels);
+  av::checked(avformat_write_header(wav.get(), nullptr), failure);
 
-  auto* data = const_cast<float*>(interleaved.data());  // NOLINT(*-const-cast): the buffer is read-only
-  const std::size_t size = interleaved.size_bytes();
-  gst_app_src_push_buffer(
-      GST_APP_SRC(source),
-      size > 0 ? gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, data, size, 0, size, nullptr, nullptr)
-               : gst_buffer_new());
-  gst_app_src_end_of_stream(GST_APP_SRC(source));
-  pipeline.wait(GST_CLOCK_TIME_NONE);
+  const std::size_t block = 4096UL * channels;
+  const av::Owned<AVPacket> packet(av_packet_alloc());
+  for (std::size_t done = 0; done < interleaved.size(); done += block) {
+    const auto part = interleaved.subspan(done, std::min(block, interleaved.size() - done));
+    packet->data = reinterpret_cast<std::uint8_t*>(const_cast<float*>(part.data()));
+    packet->size = static_cast<int>(part.size_bytes());
+    packet->pts = packet->dts = static_cast<std::int64_t>(done / channels);
+    packet->duration = std::ssize(part) / channels;
+    av::checked(av_write_frame(wav.get(), packet.get()), failure);
+  }
+  av::finish(*wav, failure);
 }
 
 }  // namespace dualmic::tool

@@ -1,5 +1,5 @@
-// Whole recordings, to and from any file that GStreamer decodes. Everything here throws Error with the file
-// and the cause.
+// Whole recordings, from any audio or video file and to WAV. Everything here throws Error with the file and
+// the cause.
 #pragma once
 
 #include <span>

@@ -1,87 +1,61 @@
 #include "tool/media/audio_stream.h"
 
-#include <gst/app/gstappsink.h>
+#include <gst/app/app.h>
 #include <gst/audio/audio.h>
 
-#include <atomic>
+#include <algorithm>
 #include <utility>
 
 #include "core/framing.h"
 #include "tool/cli/text.h"
-#include "tool/media/completeness.h"
 #include "tool/media/pipeline.h"
+#include "tool/media/sound_decoder.h"
 
 namespace dualmic::tool {
-
 namespace {
 
-GstPadProbeReturn open_segment(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer /*data*/) {
-  if (GstEvent* event = GST_PAD_PROBE_INFO_EVENT(info); GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
-    GstSegment segment;
-    gst_event_copy_segment(event, &segment);
-    segment.start = 0;
-    GST_PAD_PROBE_INFO_DATA(info) = gst_event_new_segment(&segment);
-    gst_event_unref(event);
+constexpr const char* floats = "audio/x-raw,layout=interleaved,format=" GST_AUDIO_NE(F32);
+
+void require_usable_rate(int rate, const std::string& name) {
+  if (rate < lowest_rate || rate > highest_rate) {
+    throw Error(formatted("%s: its sample rate, %d Hz, is not from %d to %d Hz", name.c_str(), rate,
+                          lowest_rate, highest_rate));
   }
-  return GST_PAD_PROBE_OK;
 }
 
 }  // namespace
 
 struct AudioStream::Parts {
-  // The number of channels is left open, so that audioconvert neither mixes nor copies any.
-  Parts(const std::string& name, const Filter& filter)
-      : pipeline(name), converter(pipeline.add("audioconvert")), sink(pipeline.add("appsink")) {
-    gst_util_set_object_arg(G_OBJECT(sink), "caps",
-                            "audio/x-raw,layout=interleaved,format=" GST_AUDIO_NE(F32));
+  explicit Parts(const std::string& name) : pipeline(name), sink(pipeline.add("appsink")) {
+    gst_util_set_object_arg(G_OBJECT(sink), "caps", floats);
     g_object_set(sink, "sync", FALSE, "max-buffers", 64, nullptr);
-    link(filter ? filter(pipeline, converter) : converter, sink);
   }
   ~Parts() { pipeline.stop(); }
 
-  static gboolean on_format(GstElement* /*parser*/, GstPad* /*pad*/, GstCaps* caps, Parts* parts) {
-    if (gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/mpegts") != FALSE) {
-      parts->transport_stream = true;
-    }
-    return TRUE;
-  }
-
-  static void on_track(GstElement* /*parser*/, GstPad* pad, Parts* parts) {
-    if (media_type(pad).starts_with("audio/") && parts->sound_tracks++ == parts->wanted_track) {
-      // Its demuxer starts where some other track does, and would have the sound before that cut off.
-      if (parts->transport_stream) {
-        gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, open_segment, nullptr, nullptr);
-      }
-      link(pad, parts->decoder);
-    }
-  }
-
-  static void on_decoded(GstElement* /*decoder*/, GstPad* pad, Parts* parts) { link(pad, parts->converter); }
-
-  // A track that nothing is linked to is all that GStreamer sees of a file without the wanted one.
-  void check_for_failure() {
+  // On the pipeline's thread.
+  static void supply(GstAppSrc* source, guint /*bytes*/, Parts* parts) {
+    SoundDecoder& decoder = *parts->decoder;
     try {
-      pipeline.wait(0);
-    } catch (const UnusedStream&) {
-      if (sound_tracks == 0) {
-        pipeline.fail_for_lack_of_sound();
+      if (decoder.frames() > 0) {
+        const std::size_t size = sizeof(float) * decoder.frames() * decoder.channels();
+        auto* samples = static_cast<float*>(g_malloc(size));
+        gst::Owned<GstBuffer> buffer(gst_buffer_new_wrapped(samples, size));
+        GST_BUFFER_PTS(buffer.get()) = std::max<std::int64_t>(decoder.time(), 0) * GST_USECOND;
+        decoder.take(samples);
+        gst_app_src_push_buffer(source, buffer.release());
+        return;
       }
-      if (sound_tracks <= wanted_track) {
-        throw Error(formatted("%s: it has no sound track %d; the last is %d", pipeline.subject().c_str(),
-                              wanted_track, sound_tracks - 1));
-      }
-      throw;
+    } catch (...) {
+      parts->failure = std::current_exception();
     }
+    gst_app_src_end_of_stream(source);
   }
 
   Pipeline pipeline;
-  GstElement* converter;
   GstElement* sink;
-  GstElement* decoder = nullptr;
-  int wanted_track = 0;
-  std::atomic<int> sound_tracks = 0;
-  bool transport_stream = false;
-  double declared_seconds = 0;
+  std::unique_ptr<SoundDecoder> decoder;
+  std::exception_ptr failure;  // the decoder's, to be thrown at the end of the stream
+  double expected_seconds = 0;
 };
 
 void add_source_option(CommandLine& line, std::string& description) {
@@ -95,55 +69,52 @@ void add_track_option(CommandLine& line, int& track) {
 }
 
 AudioStream::Filter resampling_to(int rate) {
-  if (rate == 0) {
-    return {};
-  }
-  return [rate](Pipeline& pipeline, GstElement* last) {
-    GstElement* resampler = pipeline.add("audioresample");
-    GstElement* filter = pipeline.add("capsfilter");
+  return [rate](Pipeline& pipeline, GstElement* last, int /*channels*/) {
+    if (rate == 0) {
+      return last;
+    }
+    GstElement* resampler = link(last, pipeline.add("audioresample"));
     g_object_set(resampler, "quality", 8, nullptr);
-    gst_util_set_object_arg(G_OBJECT(filter), "caps", formatted("audio/x-raw,rate=%d", rate).c_str());
-    link(last, resampler);
-    link(resampler, filter);
-    return filter;
+    return link(resampler, pipeline.add_caps(formatted("audio/x-raw,rate=%d", rate)));
   };
 }
 
 AudioStream AudioStream::from_file(const std::string& path, int track, const Filter& filter) {
-  require_whole_file(path);
-  auto parts = std::make_unique<Parts>(path, filter);
-  parts->wanted_track = track;
-  parts->declared_seconds = declared_flac_seconds(path);
-  GstElement* source = parts->pipeline.add("filesrc");
-  GstElement* parser = parts->pipeline.add("parsebin");
-  parts->decoder = parts->pipeline.add("decodebin");
-  g_object_set(source, "location", path.c_str(), "blocksize", 1U << 16U, nullptr);
-  g_signal_connect(parser, "autoplug-continue", G_CALLBACK(Parts::on_format), parts.get());
-  g_signal_connect(parser, "pad-added", G_CALLBACK(Parts::on_track), parts.get());
-  g_signal_connect(parts->decoder, "pad-added", G_CALLBACK(Parts::on_decoded), parts.get());
-  link(source, parser);
+  auto decoder = std::make_unique<SoundDecoder>(path, track);
+  require_usable_rate(decoder->rate(), path);
+  auto parts = std::make_unique<Parts>(path);
+  GstElement* source = parts->pipeline.add("appsrc");
+  const int channels = decoder->channels();
+  const std::string caps = formatted("%s,rate=%d,channels=%d%s", floats, decoder->rate(), channels,
+                                     channels > 2 ? ",channel-mask=(bitmask)0" : "");
+  gst_util_set_object_arg(G_OBJECT(source), "caps", caps.c_str());
+  g_object_set(source, "format", GST_FORMAT_TIME, nullptr);
+  g_signal_connect(source, "need-data", G_CALLBACK(Parts::supply), parts.get());
+  parts->expected_seconds = decoder->expected_seconds();
+  parts->decoder = std::move(decoder);
+  link(filter ? filter(parts->pipeline, source, channels) : source, parts->sink);
   return AudioStream(std::move(parts));
 }
 
 AudioStream AudioStream::from_source(const std::string& description) {
-  auto parts = std::make_unique<Parts>(description, Filter{});
-  // A source that can give several channels is asked to; one that cannot is then found to be mono.
+  auto parts = std::make_unique<Parts>(description);
+  // A source that can give several channels is asked to; one that cannot is then found to be mono. After that
+  // their number is left open, so that audioconvert neither mixes nor copies any.
   GstElement* chain = parts->pipeline.add_chain(
-      description + " ! capsfilter name=wishes caps=\"audio/x-raw,channels=[2,64];audio/x-raw\"");
-  const gst::Owned<GstElement> last(gst_bin_get_by_name(GST_BIN(chain), "wishes"));
-  link(last.get(), parts->converter);
-  return AudioStream(std::move(parts));
+      description +
+      " ! capsfilter caps=\"audio/x-raw,channels=[2,64];audio/x-raw\" ! audioconvert name=to-floats");
+  const gst::Owned<GstElement> last(gst_bin_get_by_name(GST_BIN(chain), "to-floats"));
+  link(last.get(), parts->sink);
+  AudioStream stream(std::move(parts));
+  require_usable_rate(stream.rate(), description);
+  return stream;
 }
 
 AudioStream::AudioStream(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {
   parts_->pipeline.play();
   block_is_unread_ = pull();
   if (!block_is_unread_) {
-    parts_->pipeline.fail_for_lack_of_sound();
-  }
-  if (rate_ < lowest_rate || rate_ > highest_rate) {
-    throw Error(formatted("%s: its sample rate, %d Hz, is not from %d to %d Hz", name().c_str(), rate_,
-                          lowest_rate, highest_rate));
+    throw Error(name() + ": it gives no sound");
   }
 }
 
@@ -152,22 +123,18 @@ AudioStream::~AudioStream() = default;
 
 const std::string& AudioStream::name() const { return parts_->pipeline.subject(); }
 
-double AudioStream::expected_seconds() const {
-  gint64 duration = 0;
-  const bool known = gst_element_query_duration(parts_->sink, GST_FORMAT_TIME, &duration) != FALSE;
-  return known && duration > 0 ? static_cast<double>(duration) / GST_SECOND : 0;
-}
+double AudioStream::expected_seconds() const { return parts_->expected_seconds; }
 
 bool AudioStream::pull() {
   GstAppSink* sink = GST_APP_SINK(parts_->sink);
   for (block_.clear(); block_.empty();) {
     g_autoptr(GstSample) sample = gst_app_sink_try_pull_sample(sink, 20 * GST_MSECOND);
     const bool ended = sample == nullptr && gst_app_sink_is_eos(sink) != FALSE;
-    parts_->check_for_failure();
+    parts_->pipeline.wait(0);
+    if (ended && parts_->failure) {
+      std::rethrow_exception(parts_->failure);
+    }
     if (ended) {
-      if (parts_->declared_seconds > (frames_ > 0 ? seconds_read() + 0.001 : 0)) {
-        fail_as_truncated(name());
-      }
       return false;
     }
     if (sample == nullptr) {
@@ -176,7 +143,7 @@ bool AudioStream::pull() {
     GstAudioInfo info;
     gst_audio_info_from_caps(&info, gst_sample_get_caps(sample));
     if (rate_ != 0 && (info.rate != rate_ || info.channels != channels_)) {
-      throw Error(name() + ": its sample rate or its channels change part of the way through");
+      throw Error(name() + ": its format changed while it was recording");
     }
     rate_ = info.rate;
     channels_ = info.channels;

@@ -23,8 +23,8 @@ void add_track_option(CommandLine& line, int& track);
 // with the name and the cause.
 class AudioStream {
 public:
-  // Adds elements after the given one, and returns the last of them.
-  using Filter = std::function<GstElement*(Pipeline&, GstElement*)>;
+  // Adds elements after the given one, which gives this many channels, and returns the last of them.
+  using Filter = std::function<GstElement*(Pipeline&, GstElement*, int channels)>;
 
   // `track` is counted among the sound tracks.
   static AudioStream from_file(const std::string& path, int track = 0, const Filter& filter = {});

@@ -134,14 +134,6 @@ void require_whole_file(const std::string& path) {
   }
 }
 
-double declared_flac_seconds(const std::string& path) {
-  Bytes bytes(path);
-  const std::uint64_t fields = bytes.number(18, 8);  // 20 bits of rate, 8 of format, 36 of length
-  const std::uint64_t rate = fields >> 44U;
-  const bool known = bytes.text(0, 4) == "fLaC" && rate > 0;
-  return known ? static_cast<double>(fields & 0xfffffffffU) / static_cast<double>(rate) : 0;
-}
-
 void fail_as_truncated(const std::string& path) {
   throw Error(path + ": it is truncated: it ends before its header says it should");
 }

@@ -1,7 +1,5 @@
 #include "tool/media/enhancing_filter.h"
 
-#include <gst/audio/audio.h>
-
 #include <mutex>
 
 #include "settings/parameters.h"
@@ -27,13 +25,6 @@ std::string picking_matrix(int channels, std::array<int, 2> pair) {
   return "<" + rows + ">";
 }
 
-GstElement* add_caps(Pipeline& pipeline, int channels) {
-  GstElement* filter = pipeline.add("capsfilter");
-  const std::string caps = formatted("audio/x-raw,format=" GST_AUDIO_NE(F32) ",channels=%d", channels);
-  gst_util_set_object_arg(G_OBJECT(filter), "caps", caps.c_str());
-  return filter;
-}
-
 GstElement* add_element(Pipeline& pipeline, const Enhancement& enhancement) {
   static std::once_flag once;
   std::call_once(once, [] { GST_PLUGIN_STATIC_REGISTER(dualmic); });
@@ -53,22 +44,17 @@ GstElement* add_element(Pipeline& pipeline, const Enhancement& enhancement) {
 
 }  // namespace
 
-AudioStream::Filter enhancing_filter(const Enhancement& enhancement, int channels, std::array<int, 2> pair) {
-  return [=](Pipeline& pipeline, GstElement* last) {
-    const auto append = [&last](GstElement* element) {
-      link(last, element);
-      return last = element;
-    };
-    append(add_caps(pipeline, channels));
-    if (channels != 2 || pair != std::array{0, 1}) {
+AudioStream::Filter enhancing_filter(const Enhancement& enhancement) {
+  return [enhancement](Pipeline& pipeline, GstElement* last, int channels) {
+    const auto pair = enhancement.pair.among(channels, pipeline.subject());
+    if (enhancement.pair.chosen()) {
       GstElement* picker = pipeline.add("audioconvert");
       gst_util_set_object_arg(G_OBJECT(picker), "mix-matrix", picking_matrix(channels, pair).c_str());
-      append(picker);
+      last = link(last, picker);
     }
-    append(add_element(pipeline, enhancement));
-    append(add_caps(pipeline, enhancement.output_channels));
-    g_object_set(append(pipeline.add("audiorate")), "skip-to-first", TRUE, nullptr);
-    return last;
+    last = link(last, add_element(pipeline, enhancement));
+    last = link(last, pipeline.add_caps(formatted("audio/x-raw,channels=%d", enhancement.output_channels)));
+    return link(last, pipeline.add("audiorate"));
   };
 }
 
