@@ -17,25 +17,35 @@ GstBaseTransformClass* parent_class() {
   return static_cast<GstBaseTransformClass*>(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
 }
 
-gboolean start(GstBaseTransform* base) {
-  Element* element = as_element(base);
+bool start(Element* element) {
   element->state->options.set_frozen(true);
   try {
     element->state->stream = std::make_unique<Stream>(element);
-    return TRUE;
+    return true;
   } catch (const std::exception& error) {
-    element->state->options.set_frozen(false);
     GST_ELEMENT_ERROR(element, RESOURCE, SETTINGS, ("%s", error.what()), (nullptr));
-    return FALSE;
+    return false;
   }
 }
 
-gboolean stop(GstBaseTransform* base) {
-  ElementState& state = *as_element(base)->state;
+void stop(ElementState& state) {
   state.stream.reset();
   state.latency = 0;
   state.options.set_frozen(false);
-  return TRUE;
+}
+
+// The base class's own start() comes after the sink pad has opened, when a running upstream may have sent
+// events.
+GstStateChangeReturn change_state(GstElement* base, GstStateChange change) {
+  Element* element = as_element(base);
+  const bool starting = change == GST_STATE_CHANGE_READY_TO_PAUSED;
+  const GstStateChangeReturn result = !starting || start(element)
+                                          ? GST_ELEMENT_CLASS(parent_class())->change_state(base, change)
+                                          : GST_STATE_CHANGE_FAILURE;
+  if (change == GST_STATE_CHANGE_PAUSED_TO_READY || (starting && result == GST_STATE_CHANGE_FAILURE)) {
+    stop(*element->state);
+  }
+  return result;
 }
 
 gboolean set_caps(GstBaseTransform* base, GstCaps* input, GstCaps* output) {
@@ -77,6 +87,11 @@ gboolean src_event(GstBaseTransform* base, GstEvent* event) {
 }
 
 gboolean query(GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_SCHEDULING) {
+    // Whatever upstream offers, a delayed stream cannot be pulled from at an offset.
+    gst_query_add_scheduling_mode(query, GST_PAD_MODE_PUSH);
+    return TRUE;
+  }
   if (parent_class()->query(base, direction, query) == FALSE) {
     return FALSE;
   }
@@ -98,10 +113,9 @@ void finalize(GObject* object) {
 
 void init_base_class(gpointer klass, gpointer /*data*/) {
   G_OBJECT_CLASS(klass)->finalize = finalize;
+  GST_ELEMENT_CLASS(klass)->change_state = change_state;
   auto* transform = static_cast<GstBaseTransformClass*>(klass);
   install_negotiation(transform);
-  transform->start = start;
-  transform->stop = stop;
   transform->set_caps = set_caps;
   transform->generate_output = generate_output;
   transform->sink_event = sink_event;

@@ -82,6 +82,18 @@ TEST_ON_BOTH(a_seek_gives_what_a_new_element_would_from_there) {
   fail_unless_equals_uint64(frames, expected.size());
 }
 
+TEST_ON_BOTH(a_parser_downstream_does_not_pull_through_the_element) {
+  const Workspace workspace;
+  const Samples input = voice_in_noise(4000);
+  save_text("in.raw", std::string(reinterpret_cast<const char*>(input.data()), input.size() * sizeof(float)));
+  fail_unless(
+      Launched(method,
+               "filesrc location=in.raw ! " + Format().caps() +
+                   " ! ELEMENT ! rawaudioparse use-sink-caps=true ! wavenc ! filesink location=out.wav")
+          .succeeds());
+  fail_unless(tool::read_mono("out.wav").samples == Driver(method).run(input));
+}
+
 TEST_ON_BOTH(a_live_pipeline_allows_for_the_latency) {
   const Launched pipeline(
       method,
