@@ -16,6 +16,7 @@ plugin_env = environment({
 
 subdir('elements')
 subdir('bench')
+subdir('stress')
 if build_tools
   subdir('tool')
   subdir('pipelines')

@@ -9,6 +9,7 @@ namespace {
 constexpr double nominal_block_seconds = 0.048;
 constexpr float block_share = 0.35F;  // in the recent covariance
 constexpr float lag_seconds = 1.0F / 16000;
+constexpr float unmistakable_arrival = 0.45F;
 constexpr float least_turn = 0.3F;
 
 constexpr float audible_range_db = 42;
@@ -146,8 +147,14 @@ void Comparison::find_arrival() {
   const auto count = static_cast<float>(bins_ - edges_[0]);
   arrival_ = {(static_cast<float>(peak - correlation.begin() - (lags - 1)) + fraction) * lag_seconds,
               *peak / count, min(*highest, -*lowest) / count};
+  if (std::abs(arrival_.strength) < unmistakable_arrival) {
+    find_distant_arrival();
+  }
+}
 
-  // A longer delay shows as a steady turn of phase from bin to bin.
+// A delay beyond the lags shows as a steady turn of phase from bin to bin.
+void Comparison::find_distant_arrival() {
+  const auto count = static_cast<float>(bins_ - edges_[0]);
   const float turn_re =
       sum_over_bins(bins_, [this](int k) { return (coherence_[k + 1] * conj(coherence_[k])).re; });
   const float turn_im =

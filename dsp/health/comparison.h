@@ -56,6 +56,7 @@ private:
 
   void measure_bands();
   void find_arrival();
+  void find_distant_arrival();
 
   std::array<int, band_count + 1> edges_;
   int bins_;

@@ -68,7 +68,8 @@ void Monitor::weigh_block(const InputLevels& levels) {
     weigh_noise(index, symptoms[index], symptoms[1 - index]);
     weigh_level(index, symptoms[index], symptoms[1 - index]);
     Channel& channel = channels_[index];
-    channel.offset.weigh(within(std::abs(levels.offset[index]) > large_offset ? 0.5F : -0.5F));
+    channel.mean_offset = mix(channel.mean_offset, levels.offset[index], within(0.5F));
+    channel.offset.weigh(within(std::abs(channel.mean_offset) > large_offset ? 0.5F : -0.5F));
     for (Suspicion* suspicion : {&channel.flat, &channel.deaf, &channel.crackling, &channel.clipping,
                                  &channel.windy, &channel.hissing, &channel.weak, &channel.offset}) {
       suspicion->pass(comparison_.block_seconds());
@@ -136,6 +137,10 @@ void Monitor::weigh_level(int index, const Symptoms& own, const Symptoms& other)
   weigh(channel.quieter, other.excess_db, 0.15F);
   if (is_close_primary(1 - index)) {
     channel.weak = {};
+  } else if (expectation_.may_be_close && index != expectation_.primary && other.excess_db < balanced_db &&
+             comparison_.bands()[1].coherence > coherent) {
+    // The room is as loud in both, so it is only the talker who is nearer the primary.
+    channel.weak.weigh(within(-0.1F));
   } else if (!is_near_other_source(1 - index)) {
     weigh(channel.weak, other.unexplained_db,
           expectation_.directed && !expectation_.may_be_close ? 0.17F : 0.6F);

@@ -47,6 +47,7 @@ private:
     Suspicion hears;    // speech moves it, while the other is noisy
     Suspicion fallen;   // a moment ago, so that the coherence has not caught up
     float clipped_share = 0;
+    float mean_offset = 0;
     int hiss_band = 0;
     float hiss_db = 0;
     float liveliness = 0;  // the recent mean of its movement

@@ -14,6 +14,8 @@ constexpr float same_place_seconds = 6e-5F;
 constexpr float other_place_seconds = 9e-5F;
 // Between microphones this close, the bass of every sound is in phase.
 constexpr float short_travel_seconds = 4e-4F;
+// Between microphones further apart than this, too little of the echo is coherent to tell anything.
+constexpr float long_travel_seconds = 6e-4F;
 constexpr float echoless_coherence = 0.985F;
 constexpr float usual_travel_seconds = 3e-4F;
 
@@ -85,7 +87,8 @@ float Timing::evidence_of_shift(const Comparison& comparison, const Expectation&
 void Timing::weigh_lateness(const Comparison& comparison, const Expectation& expectation) {
   const Arrival& arrival = comparison.arrival();
   const float shift = arrival.delay - (expectation.primary == 0 ? 1.0F : -1.0F) * expectation.talker_delay;
-  const bool far_talker = !expectation.two_sided && !expectation.may_be_close;
+  const bool echo_tells = !expectation.two_sided && !expectation.may_be_close &&
+                          expectation.travel_time.value_or(0) < long_travel_seconds;
   for (const int channel : {0, 1}) {
     Suspicion& late = late_[channel];
     if (!expectation.directed || (close_talker_ && channel != expectation.primary)) {
@@ -94,7 +97,7 @@ void Timing::weigh_lateness(const Comparison& comparison, const Expectation& exp
       continue;
     } else if (arrival.lead(1 - channel) > longest_delay(expectation)) {
       late.weigh(comparison.within(0.17F));
-    } else if (from_elsewhere_ && far_talker && (shift > 0) == (channel == 1)) {
+    } else if (from_elsewhere_ && echo_tells && (shift > 0) == (channel == 1)) {
       late.weigh(evidence_of_shift(comparison, expectation) * (late ? 0.3F : 1));
     } else {
       // While a channel is late, another source can seem to be at the talker's place, but not in the bass.
