@@ -14,7 +14,7 @@ from torch import Tensor
 SCENE_FRAMES = 512
 CHUNK_FRAMES = 128  # gradients go back this far; the state carries on
 BATCH_SCENES = 16
-NEW_SCENES = 2  # for each batch; the rest are replayed
+NEW_SCENES = 3  # for each batch; the rest are replayed
 REPLAY_SCENES = 600
 WARM_UP_STEPS = 200
 REPORT_STEPS = 500
