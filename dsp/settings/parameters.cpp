@@ -30,7 +30,7 @@ constexpr std::array common_parameters{
     Parameter{.name = "post-filter",
               .help = "What removes the noise that the beam lets through",
               .field = field<&Settings::post_filter>(),
-              .default_value = static_cast<double>(PostFilterKind::omlsa),
+              .default_value = static_cast<double>(PostFilterKind::learned),
               .choices = post_filters},
     Parameter{.name = "max-attenuation",
               .help = "The most that any sound is turned down after the beam",
