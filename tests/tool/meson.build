@@ -7,6 +7,7 @@ foreach name : [
   'device',
   'enhance',
   'guidance',
+  'offline_tools',
   'simulate',
   'video',
 ]
