@@ -4,18 +4,21 @@ namespace dualmic::offline {
 namespace {
 
 // Hands the filters that it last saw to other streams.
-class FilterRelay : public FrameObserver, public FrameHandler {
-public:
-  explicit FilterRelay(int bins) : filters_(bins) {}
+struct FilterRelay : FrameObserver, FrameHandler {
+  explicit FilterRelay(int bins) : filters(bins) {}
 
-  void observe(const Frame& /*frame*/, const OutputFilters& filters, Processor& /*processor*/) override {
-    filters_ = filters;
+  void observe(const Frame& /*frame*/, const OutputFilters& seen, Processor& /*processor*/) override {
+    filters = seen;
   }
-  const OutputFilters& filters_for(const Frame& /*frame*/) override { return filters_; }
+  const OutputFilters& filters_for(const Frame& /*frame*/) override { return filters; }
 
-private:
-  OutputFilters filters_;
+  OutputFilters filters;
 };
+
+Stereo noise_of(Stereo mixture, const Stereo& speech) {
+  mixture.add(speech, -1);
+  return mixture;
+}
 
 }  // namespace
 
@@ -37,8 +40,7 @@ EnhancedScene enhance_scene(const Stereo& mixture, const Stereo& speech, const S
   const Framing framing = enhancer.framing();
   FilterRelay relay(framing.bins());
   enhancer.set_observer(&relay);
-  Stereo noise = mixture;
-  noise.add(speech, -1);
+  const Stereo noise = noise_of(mixture, speech);
   Stft speech_stream(framing);
   Stft noise_stream(framing);
   speech_stream.set_remove_offset(!settings.bypass);
@@ -63,12 +65,24 @@ EnhancedScene enhance_scene(const Stereo& mixture, const Stereo& speech, const S
   return result;
 }
 
-Components components_at(const Stereo& mixture, const Stereo& speech, int channel) {
-  Components components{speech.channel(channel), mixture.channel(channel)};
-  for (std::size_t i = 0; i < components.noise.size(); ++i) {
-    components.noise[i] -= components.speech[i];
+Components unfiltered_components(const Stereo& mixture, const Stereo& speech, const Settings& settings) {
+  const bool turned =
+      settings.method == Method::back_to_back && settings.back_to_back.look == backtoback::Look::rear;
+  const Framing framing = Framing::nearest(mixture.rate, settings.frame_duration, settings.overlap);
+  FilterRelay passthrough(framing.bins());
+  if (settings.primary_channel != static_cast<int>(turned)) {
+    passthrough.filters.left.swap_inputs();
   }
-  return components;
+  const auto pass = [&](const Stereo& part) {
+    Stft stream(framing);
+    stream.set_remove_offset(!settings.bypass);
+    Mono output(part.frames());
+    const std::size_t written =
+        stream.process(part.samples.data(), part.frames(), output.data(), 1, passthrough);
+    stream.drain(output.data() + written, 1, passthrough);
+    return output;
+  };
+  return {pass(speech), pass(noise_of(mixture, speech))};
 }
 
 }  // namespace dualmic::offline

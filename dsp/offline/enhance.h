@@ -20,7 +20,8 @@ struct EnhancedScene {
 EnhancedScene enhance_scene(const Stereo& mixture, const Stereo& speech, const Settings& settings,
                             const Profile& profile = {});
 
-// The speech and the rest at one microphone.
-Components components_at(const Stereo& mixture, const Stereo& speech, int channel);
+// The speech and the rest at the microphone whose sound of the talker the Enhancer sets out to keep. Like it,
+// this removes any DC offset, which would otherwise count as speech that was lost.
+Components unfiltered_components(const Stereo& mixture, const Stereo& speech, const Settings& settings);
 
 }  // namespace dualmic::offline

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "offline/enhance.h"
 #include "offline/synchronise.h"
 #include "settings/parameters.h"
@@ -26,19 +28,12 @@ std::vector<Value> mean_row(const Table& table) {
   return row;
 }
 
-// The microphone whose sound of the talker the element sets out to keep.
-int reference_channel(const Settings& settings) {
-  const bool turned =
-      settings.method == Method::back_to_back && settings.back_to_back.look == backtoback::Look::rear;
-  return turned ? 1 - settings.primary_channel : settings.primary_channel;
-}
-
 std::vector<Value> evaluate_scene(const std::string& name, const SceneAudio& audio, const Settings& settings,
                                   const Profile& profile, OutputFile* picture) {
   const int rate = audio.mixture.rate;
-  const int channel = reference_channel(settings);
-  const Mono noisy = audio.mixture.channel(channel);
-  const Components before = components_at(audio.mixture, audio.speech, channel);
+  const Components before = unfiltered_components(audio.mixture, audio.speech, settings);
+  Mono noisy(before.speech.size());
+  std::ranges::transform(before.speech, before.noise, noisy.begin(), std::plus());
   const EnhancedScene after = enhance_scene(audio.mixture, audio.speech, settings, profile);
   const ComponentChange change = compare_components(before, after.components, rate);
   const Mono& clean = before.speech;

@@ -120,6 +120,18 @@ void components_add_up_to_the_output() {
   }
 }
 
+void the_reference_is_the_kept_microphone_without_its_offset() {
+  const Mono talker = tone(1.0 / 32, 16000, 0.1);
+  Stereo speech{16000, Mono(32000, 0.6F)};
+  for (std::size_t i = 0; i < talker.size(); ++i) {
+    speech.at(i, 1) += talker[i];
+  }
+  Settings settings = Settings::defaults(Method::back_to_back);
+  g_assert_cmpfloat(energy(unfiltered_components(speech, speech, settings).speech), <, 1e-3);
+  settings.back_to_back.look = backtoback::Look::rear;
+  g_assert_cmpfloat(si_sdr(talker, unfiltered_components(speech, speech, settings).speech), >, 60);
+}
+
 }  // namespace
 }  // namespace dualmic::offline
 
@@ -131,5 +143,6 @@ int main(int argc, char** argv) {
   g_test_add_func("/metrics/silent-or-short-speech", silent_or_short_speech_is_refused);
   g_test_add_func("/metrics/resampling-keeps-a-tone", resampling_keeps_a_tone);
   g_test_add_func("/metrics/components-add-up", components_add_up_to_the_output);
+  g_test_add_func("/metrics/reference", the_reference_is_the_kept_microphone_without_its_offset);
   return g_test_run();
 }

@@ -52,9 +52,10 @@ void evaluate_reports_what_an_element_does() {
   g_assert_cmpfloat(enhanced.number("$.scenes[0].segmental_snr_gain_db"), >, 2);
   Settings settings = Settings::defaults(Method::mvdr);
   settings.post_filter = PostFilterKind::omlsa;
-  const Mono output = enhance(tool::read_stereo(name + ".mix.wav"), settings, load_profile("laptop"));
+  const Stereo mixture = tool::read_stereo(name + ".mix.wav");
+  const Mono clean = unfiltered_components(mixture, tool::read_stereo(name + ".speech.wav"), settings).speech;
   g_assert_cmpfloat_with_epsilon(enhanced.number("$.scenes[0].si_sdr_db"),
-                                 si_sdr(tool::read_mono(name + ".speech.wav").samples, output), 1e-6);
+                                 si_sdr(clean, enhance(mixture, settings, load_profile("laptop"))), 1e-6);
   expect_png("s.PNG");
 
   // A file that is late, and quieter, scores as it would on time.
