@@ -88,7 +88,7 @@ private:
 
 // Minimises a'Ra / 2 - a'r + penalty |a|_1 by accelerated shrinkage (FISTA; Beck and Teboulle, 2009). The
 // momentum starts again whenever it leads uphill.
-Vector shrink(Autocorrelation& matrix, const Vector& cross, double penalty) {
+Vector shrink(Autocorrelation& matrix, const Vector& cross, double penalty, const ShowProgress& progress) {
   const double step = 1 / matrix.eigenvalue_bound();
   const double threshold = step * penalty;
   Vector taps(cross.size());
@@ -96,6 +96,7 @@ Vector shrink(Autocorrelation& matrix, const Vector& cross, double penalty) {
   Vector ahead = taps;
   double run = 0;
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
+    progress(static_cast<double>(iteration) / max_iterations);
     const Vector product = matrix.times(ahead);
     taps.swap(previous);
     double largest_move = 0;
@@ -130,7 +131,7 @@ void require_sound(std::span<const float> signal, const std::string& name, std::
 }  // namespace
 
 SparseFit fit_sparse_response(std::span<const float> reference, std::span<const float> recording,
-                              std::size_t taps, double sparsity) {
+                              std::size_t taps, double sparsity, const ShowProgress& progress) {
   Autocorrelation matrix(correlate(reference, reference, taps));
   const Vector cross = correlate(reference, recording, taps);
   Vector response = matrix.solve(cross);
@@ -138,7 +139,7 @@ SparseFit fit_sparse_response(std::span<const float> reference, std::span<const 
   if (sparsity > 0 && least_cost > 0) {
     const double size = std::accumulate(response.begin(), response.end(), 0.0,
                                         [](double sum, double tap) { return sum + std::abs(tap); });
-    response = shrink(matrix, cross, sparsity * least_cost / (2 * (1 - sparsity) * size));
+    response = shrink(matrix, cross, sparsity * least_cost / (2 * (1 - sparsity) * size), progress);
   }
   const double cost = dot(response, matrix.times(response)) - 2 * dot(response, cross);  // eq. 21
   const double total = energy(recording);
@@ -146,7 +147,7 @@ SparseFit fit_sparse_response(std::span<const float> reference, std::span<const 
 }
 
 ResponseEstimate estimate_response(std::span<const float> reference, const Stereo& recording,
-                                   std::size_t taps, double sparsity) {
+                                   std::size_t taps, double sparsity, const ShowProgress& progress) {
   const int rate = recording.rate;
   const std::array channels{recording.channel(0), recording.channel(1)};
   require_sound(reference, "the reference", taps);
@@ -167,7 +168,8 @@ ResponseEstimate estimate_response(std::span<const float> reference, const Stere
   require_sound(heard, "what the reference and the recording share", taps);
   for (const int channel : {0, 1}) {
     const Mono target = slice(channels[channel], start + estimate.offset, heard.size() + taps);
-    const SparseFit fit = fit_sparse_response(heard, target, taps, sparsity);
+    const SparseFit fit = fit_sparse_response(heard, target, taps, sparsity,
+                                              [&](double done) { progress((channel + done) / 2); });
     if (!(fit.best_explained > min_explained)) {
       throw Error("the reference accounts for little of channel " + std::to_string(channel) +
                   " of the recording: they must hold the same sound, and start within 20 s of each other");

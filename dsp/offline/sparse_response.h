@@ -3,11 +3,15 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <span>
 
 #include "offline/audio.h"
 
 namespace dualmic::offline {
+
+// Is given a share from 0 to 1.
+using ShowProgress = std::function<void(double)>;
 
 struct SparseFit {
   std::vector<double> taps;
@@ -17,8 +21,9 @@ struct SparseFit {
 
 // Eq. 22 for signals that are lined up; `sparsity` is its lambda, from 0 to below 1. `recording` should run
 // on for `taps` samples after `reference`. The reference must not be silent.
-SparseFit fit_sparse_response(std::span<const float> reference, std::span<const float> recording,
-                              std::size_t taps, double sparsity);
+SparseFit fit_sparse_response(
+    std::span<const float> reference, std::span<const float> recording, std::size_t taps, double sparsity,
+    const ShowProgress& progress = [](double) {});
 
 struct ResponseEstimate {
   Stereo response;
@@ -30,6 +35,6 @@ struct ResponseEstimate {
 // Synchronises, then fits each channel; the delay between the channels is kept. The signals have one nominal
 // rate. Throws Error if they are silent, too short or do not hold the same sound.
 ResponseEstimate estimate_response(std::span<const float> reference, const Stereo& recording,
-                                   std::size_t taps, double sparsity);
+                                   std::size_t taps, double sparsity, const ShowProgress& progress);
 
 }  // namespace dualmic::offline

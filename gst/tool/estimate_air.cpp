@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "offline/sparse_response.h"
+#include "tool/cli/progress.h"
 #include "tool/cli/report.h"
 #include "tool/command.h"
 #include "tool/media/audio_file.h"
@@ -59,7 +60,9 @@ int run(CommandLine& line) {
   const Stereo recording = read_stereo(paths[1], pair);
   const MonoRecording reference = read_mono(paths[0], recording.rate);
   const ResponseEstimate estimate = with_subject(paths[0] + " and " + paths[1], [&] {
-    return estimate_response(reference.samples, recording, taps, sparsity);
+    Progress progress("Fitting");
+    return estimate_response(reference.samples, recording, taps, sparsity,
+                             [&](double done) { progress.update(done); });
   });
   write_wav(file, estimate.response);
   if (picture) {
