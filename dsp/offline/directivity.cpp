@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/error.h"
+#include "core/fast_math.h"
 
 namespace dualmic::offline {
 namespace {
@@ -91,6 +92,35 @@ Directivity DirectivityBuilder::finish() const {
     }
   }
   return directivity;
+}
+
+// A phase mismatch between the capsules is the same both ways, and drops out. In this band the phase does not
+// wrap for capsules up to 5 cm apart.
+double acoustic_spacing(const Directivity& directivity) {
+  constexpr double lowest_hz = 200;
+  constexpr double highest_hz = 1600;
+  const std::vector<double>& angles = directivity.degrees;
+  const auto nearest = [&](double wanted) {
+    return std::ranges::min_element(angles, {}, [=](double angle) { return distance(angle, wanted); }) -
+           angles.begin();
+  };
+  const std::ptrdiff_t ahead = nearest(0);
+  const std::ptrdiff_t behind = nearest(180);
+  const double span = std::cos(radians(angles[ahead])) - std::cos(radians(angles[behind]));
+  double fitted = 0;
+  double weight = 0;
+  for (std::size_t row = 0; row < directivity.hz.size(); ++row) {
+    const auto lead = [&](std::size_t angle) {
+      const std::size_t index = row * angles.size() + angle;
+      return directivity.front_microphone[index] * std::conj(directivity.rear_microphone[index]);
+    };
+    if (const double hz = directivity.hz[row]; hz >= lowest_hz && hz <= highest_hz) {
+      const double phase_per_metre = span * 2 * std::numbers::pi * hz / speed_of_sound;
+      fitted += phase_per_metre * std::arg(lead(ahead) * std::conj(lead(behind)));
+      weight += phase_per_metre * phase_per_metre;
+    }
+  }
+  return weight > 0 ? std::round(fitted / weight * 1e4) / 1e4 : 0;
 }
 
 }  // namespace dualmic::offline

@@ -33,4 +33,7 @@ private:
   std::map<double, std::map<double, Entry>> by_frequency_;
 };
 
+// The distance in metres that the delays ahead and behind imply; 0 if they do not tell.
+double acoustic_spacing(const Directivity& directivity);
+
 }  // namespace dualmic::offline

@@ -6,6 +6,7 @@
 #include "core/text_file.h"
 #include "offline/chirp.h"
 #include "offline/directivity_table.h"
+#include "settings/parameters.h"
 #include "tool/back_to_back_setup.h"
 #include "tool/beam_patterns.h"
 #include "tool/cli/progress.h"
@@ -93,6 +94,15 @@ Directivity measure_recordings(const std::vector<std::string>& paths, const Chir
   return builder.finish();
 }
 
+// The delay features and the check on the microphones go by the spacing, not by the directivity.
+void adopt_measured_spacing(BackToBackSetup& setup) {
+  const Parameter& parameter = parameter_named(Method::back_to_back, "mic-spacing");
+  const double spacing = acoustic_spacing(setup.profile.directivity);
+  if (spacing >= parameter.minimum && spacing <= parameter.maximum) {
+    setup.settings.mic_spacing = spacing;
+  }
+}
+
 int write_chirp(const std::string& path, const Overwriting& overwriting) {
   OutputFile file(path, overwriting);
   write_wav(file, measurement_chirp(chirp_rate), 1, chirp_rate);
@@ -135,6 +145,9 @@ int run(CommandLine& line) {
                                   ? parse_directivity_table(read_text_file(table, max_table_megabytes), table,
                                                             setup.settings.mic_spacing)
                                   : measure_recordings(paths, chirp_options, setup.settings.primary_channel);
+  if (!line.given("mic-spacing")) {
+    adopt_measured_spacing(setup);
+  }
   const std::vector<BeamPatterns> patterns = octave_patterns(setup.profile, setup.settings);
   require_facing_front(patterns);
 
@@ -152,6 +165,7 @@ int run(CommandLine& line) {
   file.commit();
   report.add({"angles", "Angles"}, static_cast<double>(setup.profile.directivity.degrees.size()));
   report.add({"frequencies", "Frequencies"}, static_cast<double>(setup.profile.directivity.hz.size()));
+  report.add({"spacing_mm", "Spacing (mm)", 1}, 1000 * setup.settings.mic_spacing);
   report.add(rejection_table(patterns));
   report.print();
   return exit_code::success;

@@ -116,7 +116,7 @@ void estimate_air_recovers_a_sparse_response() {
                                       "air.png", speech_files()[0], "device.wav"});
   g_assert_cmpfloat_with_epsilon(outcome.number("$.clock_drift_ppm"), 60, 1);
   g_assert_cmpfloat(outcome.number("$.channels[1].explained_percent"), >, 97);
-  g_assert_cmpfloat(outcome.number("$.channels[0].taps_used"), <, taps / 10);
+  g_assert_cmpfloat(outcome.number("$.channels[0].taps_used"), <, 0.1 * taps);
   expect_png("air.png");
   const Stereo found = tool::read_stereo("air.wav");
   g_assert_cmpuint(found.frames(), ==, taps);
@@ -183,6 +183,7 @@ void design_beams_measures_a_known_pattern() {
   }
   const Outcome outcome = dualmic_ok(arguments);
   expect_png("beams.png");
+  g_assert_cmpfloat_with_epsilon(outcome.number("$.spacing_mm"), 1000 * capsule_spacing, 0.3);
   g_assert_cmpfloat(outcome.number("$.rejection[2].hz"), ==, 1000);
   g_assert_cmpfloat_with_epsilon(outcome.number("$.rejection[2].front_microphone_db"), 9.3, 0.1);
   g_assert_cmpfloat(outcome.number("$.rejection[2].front_beam_db"), >, 20);
