@@ -9,7 +9,6 @@ constexpr float longest_mean = 60;  // blocks
 constexpr float jump_db = 2;
 constexpr float start_db = 2.8F;
 constexpr float stop_db = 1.8F;
-constexpr float capsule_tolerance_db = 3.2F;  // the back-to-back processor learns smaller ones itself
 constexpr float largest_db = 16;
 constexpr float largest_tilt_db = 5;
 // Directivity and hiss also make a difference in level, but they leave capsules this close less coherent.
@@ -47,14 +46,14 @@ void GainMismatch::measure(const Comparison& comparison, const Expectation& expe
   add(treble_, first_treble_band, band_count, 0);
   const float size = std::abs(bass_.value());
   if (bass_.settled()) {
-    correcting_ =
-        size > (correcting_ ? stop_db : start_db) + (expectation.two_sided ? capsule_tolerance_db : 0) &&
-        size < largest_db;
+    // Back to back, this measure can be 4 dB out, and the processor learns the mismatch itself.
+    left_to_processor_ = expectation.two_sided && size < largest_db;
+    correcting_ = !expectation.two_sided && size > (correcting_ ? stop_db : start_db) && size < largest_db;
   }
 }
 
 bool GainMismatch::corrects_all() const {
-  return correcting_ && std::abs(treble_.value() - bass_.value()) < largest_tilt_db;
+  return (correcting_ || left_to_processor_) && std::abs(treble_.value() - bass_.value()) < largest_tilt_db;
 }
 
 }  // namespace dualmic::health

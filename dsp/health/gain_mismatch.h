@@ -31,6 +31,7 @@ private:
 
   Level bass_, treble_;
   bool correcting_ = false;
+  bool left_to_processor_ = false;
 };
 
 }  // namespace dualmic::health
