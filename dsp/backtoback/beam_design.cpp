@@ -62,8 +62,7 @@ Sector calibrated_sector(const RtfPrior& prior, double hz) {
 }
 
 // The least sensitivity, relative to the facing capsule, that the opposite one can have had in a calibration:
-// it never hears the talker louder, and directivity in the treble means some in the bass. A device that has
-// less is another unit than the calibrated one, and the calibration as it stands would turn its beams round.
+// it never hears the talker louder, and directivity in the treble means some in the bass.
 float least_mismatch(const RtfPrior& prior) {
   const auto level_at = [&](std::initializer_list<double> frequencies) {
     float power = tiny_power;
@@ -127,15 +126,31 @@ Sides<Sector> sectors(const Profile& profile, const DesignSettings& settings, do
   return {front, profile.rear_talker.empty() ? front : calibrated_sector(profile.rear_talker, hz)};
 }
 
-Sides<float> sector_gains(const Profile& profile, float mismatch) {
+float profile_mismatch(const Profile& profile) {
   if (!profile.directivity.empty()) {
-    return {1, 1};
+    const Directivity& directivity = profile.directivity;
+    const double hz = std::min(directivity.hz.back(), 1000.0);
+    return std::sqrt(interpolated_sector(directivity, hz, 0, 360).spread.second);
   }
-  const float front = profile.talker.empty() ? mismatch : min(mismatch / least_mismatch(profile.talker), 1);
-  if (profile.rear_talker.empty()) {
-    return {front, front / square(mismatch)};
+  if (profile.talker.empty()) {
+    return 1;
   }
-  return {front, min(1 / (mismatch * least_mismatch(profile.rear_talker)), 1)};
+  const float least = least_mismatch(profile.talker);
+  return profile.rear_talker.empty() ? max(least, 1) : std::sqrt(least / least_mismatch(profile.rear_talker));
+}
+
+Sides<float> sector_gains(const Profile& profile, float mismatch) {
+  if (!profile.directivity.empty() || !(profile.talker.empty() || profile.rear_talker.empty())) {
+    const float change = mismatch / profile_mismatch(profile);
+    return {change, 1 / change};
+  }
+  float in_takes = 1;
+  if (!profile.talker.empty()) {
+    // Front takes alone only bound their mismatch. Within the bounds it is taken to be the present one.
+    in_takes = clamp(mismatch, least_mismatch(profile.talker), profile_mismatch(profile));
+  }
+  const float front = mismatch / in_takes;
+  return {front, profile.rear_talker.empty() ? front / square(mismatch) : 1};
 }
 
 DesignSettings DesignSettings::from(const Settings& settings) {
@@ -154,8 +169,9 @@ Sides<Complex> capsule_responses(const DesignSettings& settings, double hz, doub
 
 Sides<BeamDesign> design_beams(const Profile& profile, const DesignSettings& settings, double hz) {
   const auto [front, rear] = sectors(profile, settings, hz);
-  const auto limit = static_cast<float>(power_from_db(settings.max_noise_gain));
-  return {design_beam(front, rear, limit), design_beam(rear, front, limit)};
+  const Sides<float> gains = sector_gains(profile, profile_mismatch(profile));
+  return design_pair({with_opposite_gain(front, gains.front), with_opposite_gain(rear, gains.rear)},
+                     static_cast<float>(power_from_db(settings.max_noise_gain)));
 }
 
 }  // namespace dualmic::backtoback

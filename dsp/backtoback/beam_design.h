@@ -26,11 +26,13 @@ Sides<Complex> capsule_responses(const DesignSettings& settings, double hz, doub
 // From the profile's directivity, else from its talkers, else from the capsule model.
 Sides<Sector> sectors(const Profile& profile, const DesignSettings& settings, double hz);
 
-// What with_opposite_gain must add to each of those sectors when the rear capsule is `mismatch` times as
-// sensitive as the front one. What was measured holds the mismatch already.
+// A mismatch is the rear capsule's sensitivity over the front one's. This is the one that a profile shows.
+float profile_mismatch(const Profile& profile);
+
+// What with_opposite_gain must add to each of those sectors for capsules of this mismatch.
 Sides<float> sector_gains(const Profile& profile, float mismatch);
 
-// For matched capsules.
+// For the profile's own mismatch.
 Sides<BeamDesign> design_beams(const Profile& profile, const DesignSettings& settings, double hz);
 
 }  // namespace dualmic::backtoback

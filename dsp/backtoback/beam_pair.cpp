@@ -24,7 +24,9 @@ void BeamPair::SectorBins::set(int k, const Sector& sector) {
 BeamPair::BeamPair(const Framing& framing, Profile profile)
     : framing_(framing),
       profile_(std::move(profile)),
-      mismatch_(framing),
+      profile_mismatch_db_(level_difference(square(profile_mismatch(profile_)), 1)),
+      designed_mismatch_db_(profile_mismatch_db_),
+      mismatch_(framing, profile_mismatch_db_),
       sectors_{SectorBins(framing.bins()), SectorBins(framing.bins())},
       beams_{Beam(framing.bins()), Beam(framing.bins())},
       contrast_(framing.bins()) {}
@@ -37,7 +39,7 @@ void BeamPair::update(const Settings& settings) {
   }
   settings_ = wanted;
   noise_gain_limit_ = static_cast<float>(power_from_db(wanted.max_noise_gain));
-  mismatch_.configure(wanted);
+  mismatch_.configure(profile_, wanted);
   for (int k = 0; k < framing_.bins(); ++k) {
     const auto [front, rear] = sectors(profile_, wanted, k * framing_.bin_hz());
     sectors_.front.set(k, front);
@@ -52,10 +54,9 @@ void BeamPair::design(float mismatch_db) {
   rear_weight_ = 1 / square(mismatch);
   for_each_bin(framing_.bins(), [this, gains = sector_gains(profile_, mismatch),
                                  limit = noise_gain_limit_](int k) {
-    const Sector ahead = with_opposite_gain(sectors_.front[k], gains.front);
-    const Sector behind = with_opposite_gain(sectors_.rear[k], gains.rear);
-    const BeamDesign front = design_beam(ahead, behind, limit);
-    const BeamDesign rear = design_beam(behind, ahead, limit);
+    const auto [front, rear] = design_pair({with_opposite_gain(sectors_.front[k], gains.front),
+                                            with_opposite_gain(sectors_.rear[k], gains.rear)},
+                                           limit);
     const float crosstalk = norm(rear.response(front.rtf, {1, 0})) * norm(front.response(rear.rtf, {1, 0}));
     store(front, k, beams_.front);
     store(rear, k, beams_.rear);
@@ -67,7 +68,7 @@ void BeamPair::form(const Spectrum& front_microphone, const Spectrum& rear_micro
   if (match_capsules_) {
     mismatch_.observe(front_microphone, rear_microphone);
   }
-  const float mismatch_db = match_capsules_ ? mismatch_.db() : 0;
+  const float mismatch_db = match_capsules_ ? mismatch_.db() : profile_mismatch_db_;
   if (std::abs(mismatch_db - designed_mismatch_db_) > mismatch_step_db) {
     design(mismatch_db);
   }

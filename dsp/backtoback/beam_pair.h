@@ -42,8 +42,9 @@ private:
   std::optional<DesignSettings> settings_;
   float noise_gain_limit_ = 1;
   bool match_capsules_ = false;
+  float profile_mismatch_db_;
+  float designed_mismatch_db_;
   CapsuleMismatch mismatch_;
-  float designed_mismatch_db_ = 0;
   float rear_weight_ = 1;
   Sides<SectorBins> sectors_;
   Sides<Beam> beams_;

@@ -15,28 +15,41 @@ constexpr int band_ratio = 3;
 constexpr float leakage = 1e-5F;
 constexpr float least_filled = 0.25F;
 constexpr float side_width = 0.4F;  // in cos(angle)
-// The most mismatch that sound along the axis, and from the side, can testify to.
+// How far sound from near the axis may move the estimate from what sound from the side has shown.
 constexpr float axis_limit_db = 4;
-constexpr float side_limit_db = 15;
-constexpr float evidence_for_none = 0.05F;
+constexpr float largest_db = 15;
+constexpr float evidence_at_start = 0.05F;
 
 }  // namespace
 
-CapsuleMismatch::CapsuleMismatch(const Framing& framing)
+CapsuleMismatch::CapsuleMismatch(const Framing& framing, float expected_db)
     : framing_(framing),
       hops_between_looks_(static_cast<int>(std::lround(seconds_between_looks / framing.hop_seconds()))),
       retention_(1 - smoothing(seconds_between_looks, memory_seconds)),
-      whitening_(framing.bins()) {}
+      whitening_(framing.bins()),
+      expected_db_(expected_db),
+      from_the_side_{expected_db},
+      from_anywhere_{expected_db} {}
 
-void CapsuleMismatch::configure(const DesignSettings& settings) {
+void CapsuleMismatch::configure(const Profile& profile, const DesignSettings& settings) {
   const double phase_per_bin = phase_across(settings.spacing, framing_.bin_hz());
   const double last_bin =
       std::min({highest_hz / framing_.bin_hz(), highest_phase / phase_per_bin, 0.9 * framing_.bins()});
   first_bin_ = static_cast<int>(std::ceil(last_bin / band_ratio));
   band_bins_ = std::max(static_cast<int>(last_bin) - first_bin_, 1);
-  phase_per_bin_ = static_cast<float>(phase_per_bin);
-  const auto [front, rear] = capsule_responses(settings, last_bin / 2 * framing_.bin_hz(), 0);
-  axis_db_ = min(static_cast<float>(db_from_power(norm(front) / (norm(rear) + tiny_power))), side_limit_db);
+
+  constexpr int points = 8;
+  float cosine = 0;
+  float level_db = expected_db_;
+  for (int i = 0; i < points; ++i) {
+    const double bin = first_bin_ + band_bins_ * (i + 0.5) / points;
+    const Covariance talker = sectors(profile, settings, bin * framing_.bin_hz()).front.spread;
+    cosine += std::atan2(talker.cross.im, talker.cross.re) / static_cast<float>(phase_per_bin * bin * points);
+    level_db += level_difference(talker.first, talker.second) / points;
+  }
+  // A profile may show that the capsules are further apart than the settings say.
+  phase_per_bin_ = static_cast<float>(phase_per_bin) * max(cosine, 1);
+  axis_db_ = clamp(level_db / clamp(cosine, side_width, 1), 0, largest_db);
 }
 
 void CapsuleMismatch::observe(const Spectrum& front, const Spectrum& rear) {
@@ -47,7 +60,7 @@ void CapsuleMismatch::observe(const Spectrum& front, const Spectrum& rear) {
   const int first = first_bin_;
   const int end = first + band_bins_;
   // Whitening by the sum of unmatched channels would draw their ratio towards 1.
-  const auto power = [&, rear_weight = static_cast<float>(power_from_db(-db_))](int k) {
+  const auto power = [&, rear_weight = static_cast<float>(power_from_db(-db()))](int k) {
     return norm(front[k]) + rear_weight * norm(rear[k]);
   };
   const float floor = leakage * sum_over_bins(end, power) + tiny_power;
@@ -76,11 +89,15 @@ void CapsuleMismatch::learn(Covariance sound, float full_phase) {
   // Each capsule's own hiss, and wind, say nothing of its sensitivity.
   const float coherence = norm(sound.cross) / (sound.first * sound.second + tiny_power);
   const float weight = sideways * square(coherence);
-  const float limit = mix(axis_limit_db, side_limit_db, sideways);
-  const float measured =
-      clamp(axis_db_ * cosine - level_difference(sound.first, sound.second), -limit, limit);
-  evidence_ = retention_ * evidence_ + weight;
-  db_ = mix(db_, measured, weight / (evidence_ + evidence_for_none));
+  const float measured = axis_db_ * cosine - level_difference(sound.first, sound.second);
+  from_the_side_.add(measured, weight * square(sideways), retention_);
+  const float anchor = from_the_side_.db;
+  from_anywhere_.add(clamp(measured, anchor - axis_limit_db, anchor + axis_limit_db), weight, retention_);
+}
+
+void CapsuleMismatch::Mean::add(float value_db, float weight, float retention) {
+  evidence = retention * evidence + weight;
+  db = clamp(mix(db, value_db, weight / (evidence + evidence_at_start)), -largest_db, largest_db);
 }
 
 }  // namespace dualmic::backtoback

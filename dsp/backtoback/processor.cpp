@@ -10,17 +10,17 @@ Processor::Processor(const Framing& framing, const Profile& profile)
 
 void Processor::update(const Settings& settings) {
   const Look look = settings.back_to_back.look;
-  // The look filter that has been running knows the noise, so it takes over the new side.
-  if (look != look_ && look != Look::both && look_ != Look::both) {
-    turned_ = !turned_;
+  // The look filter that has been running knows the noise. A new one would take the talker for it.
+  if (look != look_ && look_ != Look::both) {
+    const bool front = look_ == Look::front;
+    look_filters_.of(!front) = look_filters_.of(front);
   }
   look_ = look;
   use_spatial_filter_ = settings.back_to_back.spatial_filter;
   beams_.update(settings);
   spatial_filter_.update(settings);
-  for (LookFilter& filter : look_filters_) {
-    filter.post_filter().update(settings);
-  }
+  look_filters_.front.post_filter().update(settings);
+  look_filters_.rear.post_filter().update(settings);
 }
 
 void Processor::process(const Spectrum& primary, const Spectrum& secondary, OutputFilters& filters) {
@@ -30,13 +30,13 @@ void Processor::process(const Spectrum& primary, const Spectrum& secondary, Outp
 
   filters.split = look_ == Look::both;
   if (look_ != Look::rear) {
-    look_filters_[filter_index(true)].apply(primary, secondary, beams_.front(),
-                                            use_spatial_filter_ ? &probability.front : nullptr, filters.left);
+    look_filters_.front.apply(primary, secondary, beams_.front(),
+                              use_spatial_filter_ ? &probability.front : nullptr, filters.left);
   }
   if (look_ != Look::front) {
     Filter& filter = filters.split ? filters.right : filters.left;
-    look_filters_[filter_index(false)].apply(secondary, primary, beams_.rear(),
-                                             use_spatial_filter_ ? &probability.rear : nullptr, filter);
+    look_filters_.rear.apply(secondary, primary, beams_.rear(),
+                             use_spatial_filter_ ? &probability.rear : nullptr, filter);
     filter.swap_inputs();
   }
   if (filters.split) {
@@ -55,11 +55,11 @@ bool Processor::reporting_front() const {
 
 const Bins& Processor::talker_presence() const {
   const bool front = reporting_front();
-  const PostFilter& last_stage = look_filters_[filter_index(front)].post_filter();
+  const PostFilter& last_stage = look_filters_.of(front).post_filter();
   if (last_stage.kind() != PostFilterKind::none) {
     return last_stage.gains().talker;
   }
-  return front ? spatial_filter_.probability().front : spatial_filter_.probability().rear;
+  return spatial_filter_.probability().of(front);
 }
 
 }  // namespace dualmic::backtoback

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "../processor.h"
 #include "backtoback/look_filter.h"
 #include "backtoback/mix_limiter.h"
@@ -20,19 +18,17 @@ public:
   void process_alone(const Spectrum& microphone, OutputFilters& filters) override;
 
   // With both looks, these are of the louder side.
-  PostFilter& post_filter() override { return look_filters_[filter_index(reporting_front())].post_filter(); }
+  PostFilter& post_filter() override { return look_filters_.of(reporting_front()).post_filter(); }
   const Bins& talker_presence() const override;
 
 private:
   bool reporting_front() const;
-  std::size_t filter_index(bool front) const { return front == turned_ ? 1 : 0; }
 
   Look look_ = Look::front;
   bool use_spatial_filter_ = false;
-  bool turned_ = false;  // the look filters have changed sides
   BeamPair beams_;
   SpatialFilter spatial_filter_;
-  std::array<LookFilter, 2> look_filters_;
+  Sides<LookFilter> look_filters_;
   MixLimiter mix_limiter_;
 };
 

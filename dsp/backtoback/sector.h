@@ -1,6 +1,7 @@
 // The algebra of eqs. 2 and 3 at one frequency. It is free of branches, so that it vectorises over bins.
 #pragma once
 
+#include "backtoback/sides.h"
 #include "core/covariance.h"
 
 namespace dualmic::backtoback {
@@ -55,6 +56,11 @@ inline BeamDesign design_beam(const Sector& kept, const Sector& rejected, float 
   const Complex canceller =
       (1 / (blocked_power(singular, kept.rtf) + 1e-6F)) * (singular.cross - singular.first * conj(kept.rtf));
   return {kept.rtf, limit_noise_gain(canceller, kept.rtf, noise_gain_limit), kept.leak};
+}
+
+inline Sides<BeamDesign> design_pair(const Sides<Sector>& sectors, float noise_gain_limit) {
+  return {design_beam(sectors.front, sectors.rear, noise_gain_limit),
+          design_beam(sectors.rear, sectors.front, noise_gain_limit)};
 }
 
 }  // namespace dualmic::backtoback

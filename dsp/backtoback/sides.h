@@ -8,6 +8,9 @@ namespace dualmic::backtoback {
 
 template <class T>
 struct Sides {
+  T& of(bool is_front) { return is_front ? front : rear; }
+  const T& of(bool is_front) const { return is_front ? front : rear; }
+
   T front;
   T rear;
 };

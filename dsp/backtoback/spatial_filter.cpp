@@ -1,12 +1,6 @@
 #include "backtoback/spatial_filter.h"
 
 namespace dualmic::backtoback {
-namespace {
-
-// A frame that is this much louder in one beam has a source on that side, however steady it is.
-constexpr float one_sided_db = 4;
-
-}  // namespace
 
 SpatialFilter::SpatialFilter(const Framing& framing)
     : framing_(framing),

@@ -10,6 +10,9 @@ namespace dualmic::backtoback {
 // front, and from the rear.
 class SpatialFilter {
 public:
+  // A frame that is this much louder in one beam has a source on that side, however steady it is.
+  static constexpr float one_sided_db = 4;
+
   explicit SpatialFilter(const Framing& framing);
 
   void update(const Settings& settings);
