@@ -1,4 +1,6 @@
 foreach name : [
+  'backtoback',
+  'backtoback_equations',
   'measurement',
   'metrics',
 ]
