@@ -290,8 +290,8 @@ TEST_ON_BOTH(flow_results_reach_upstream_and_a_failed_drain_lets_its_event_pass)
 TEST_ON_BOTH(reference_times_advance_and_other_metas_are_copied_once) {
   const gchar* audio[] = {GST_META_TAG_AUDIO_STR, nullptr};
   const gchar* layout[] = {GST_META_TAG_AUDIO_STR, GST_META_TAG_AUDIO_CHANNELS_STR, nullptr};
-  const GType audio_api = gst_meta_register_custom("Audio", audio, nullptr, nullptr, nullptr)->api;
-  const GType layout_api = gst_meta_register_custom("Layout", layout, nullptr, nullptr, nullptr)->api;
+  static const GType audio_api = gst_meta_register_custom("Audio", audio, nullptr, nullptr, nullptr)->api;
+  static const GType layout_api = gst_meta_register_custom("Layout", layout, nullptr, nullptr, nullptr)->api;
   const Owned<GstCaps> ntp(gst_caps_new_empty_simple("timestamp/x-ntp"));
   constexpr GstClockTime epoch = 1000 * GST_SECOND;
 
