@@ -31,7 +31,7 @@ constexpr Parameter time_constant(const char* name, const char* help, Field fiel
           .field = field,
           .minimum = 0.1,
           .maximum = 60,
-          .default_value = 1.5};
+          .default_value = 5};
 }
 
 constexpr std::array table{
@@ -84,7 +84,7 @@ constexpr std::array table{
               .default_value = 1},
     feature_gain("frame-level-gain",
                  "Least gain from the level difference of the frame; 1 disables the feature",
-                 own<&Tuning::frame_level_gain>, 0.25),
+                 own<&Tuning::frame_level_gain>, 0.3),
     feature_gain("bin-level-gain", "Least gain from the level difference of each bin; 1 disables the feature",
                  own<&Tuning::bin_level_gain>, 0.1),
     feature_gain("frame-delay-gain", "Least gain from the delay of the frame; 1 disables the feature",
