@@ -22,7 +22,7 @@ private:
 };
 
 // The network eases off the beam by itself (Gains::beam_share), so it is given a bolder one.
-inline constexpr float compensation_with_network = 0.3F;
+inline constexpr float compensation_with_network = 0.15F;
 
 // Sets the canceller that leaves the least noise, and forms the beam. With `leak_compensation` at 0 this is
 // the MVDR beamformer. Above 0 the talker's leak counts as noise in the blocked channel, so the beam eases

@@ -7,7 +7,7 @@ namespace dualmic::mvdr {
 namespace {
 
 // Per second. A prior that is being learned moves with the talker, and the filter must keep up with it.
-constexpr double pull_to_learned_prior = 4;
+constexpr double pull_to_learned_prior = 25;
 
 }  // namespace
 

@@ -66,7 +66,7 @@ constexpr std::array table{
               .field = own<&Tuning::talker_time_constant>,
               .minimum = 0.1,
               .maximum = 60,
-              .default_value = 1.5},
+              .default_value = 1},
     Parameter{
         .name = "gate-threshold",
         .help = "With mc-spp, the RTF is updated only where beta exceeds this; 30 is about 15 dB of SNR",

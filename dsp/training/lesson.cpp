@@ -34,7 +34,7 @@ public:
         seconds_(static_cast<double>(frames) / rate),
         random_(random),
         room_(rig.room(random)),
-        place_(rig.talker_place(random.chance(0.12), random)),
+        place_(rig.talker_place(random.chance(0.18), random)),
         wanted_{rate, Mono(2 * frames)},
         other_voices_(wanted_),
         noise_(wanted_) {}
@@ -115,7 +115,8 @@ private:
 
   // With no prior to rule it out, another voice is wanted until the talker starts and soon after they stop.
   void add_other_voice(double snr) {
-    const bool apart = random_.chance(0.85) || rig_.settings().method == Method::back_to_back;
+    const bool narrow = rig_.device().spacing < 0.04;
+    const bool apart = random_.chance(narrow ? 0.5 : 0.88) || rig_.settings().method == Method::back_to_back;
     const bool ruled_out = apart && rig_.prior_given();
     Stereo other = voice(rig_.other_place(place_, apart, random_), 0, INFINITY);
     other.scale(amplitude_from_db(ruled_out ? -snr : -std::max(snr, random_.uniform(0, 4))));
@@ -214,6 +215,7 @@ private:
       lesson.targets.at(i, 1) = lesson.mixture.at(i, 0);
     }
     lesson.mixture.add(noise_);
+    rig_.record(lesson.mixture, random_);
     if (random_.chance(0.03)) {
       const auto ceiling = static_cast<float>(random_.uniform(1.5, 5));
       for (Stereo* sound : {&lesson.mixture, &lesson.targets}) {

@@ -85,13 +85,16 @@ class Loss(nn.Module):
         phase = magnitude.detach() * wanted * (1 - agreement * (beam * target).rsqrt())
         spectral = 100 * error.square() + 40 * error.clamp(max=0).square() + 60 * phase
         missed = (power - 2 * gain * agreement + 1.003 * target).relu().mean(1) @ self.bin_share
+        # The logarithm above would rather give up on a hard scene than risk its noise; this forbids that.
+        wanted_level = target.mean(1) @ self.bin_share
+        lost = (0.88 * wanted_level - (gain * agreement).mean(1) @ self.bin_share).relu() / (wanted_level + 0.02)
         any_voice = power_of(voice.square() * yy + FAINT, 0.15) - power_of(vv + FAINT, 0.15)
         return torch.stack(
             [
                 0.5 * (spectral * self.emphasis).mean(),
-                0.6 * torch.log10(missed + 0.002).mean(),
+                0.6 * torch.log10(missed + 0.002).mean() + 5 * lost.square().mean(),
                 0.8 * self.disturbance(power, target),
-                6 * self.envelopes(power, target),
+                7 * self.envelopes(power, target),
                 8 * (any_voice.square() + any_voice.clamp(max=0).square()).mean(),
             ]
         )

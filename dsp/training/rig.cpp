@@ -71,7 +71,7 @@ void Rig::choose_device(Random& random) {
     detour_ = random.uniform(0, 6);
     scattering_ = random.log_uniform(0.1, 1);
   } else {
-    kind_ = kind < 0.54 ? Kind::narrow : Kind::ordinary;
+    kind_ = kind < 0.57 ? Kind::narrow : Kind::ordinary;
     device_ =
         Device::omnis(kind_ == Kind::narrow ? random.uniform(0.012, 0.04) : random.log_uniform(0.04, 0.2));
     usual_place_ = {random.chance(0.6) ? random.uniform(70, 115) : random.uniform(0, 180),
@@ -119,6 +119,7 @@ void Rig::calibrate(const Sources& sources, Random& random) {
         offline::quiet_scene(offline::convolve(sources.speech(frames, random), heard, frames));
     take.add_noise(offline::sensor_noise(rate, frames, random), random.uniform(35, 60));
     Stereo recording = take.mixture();
+    record(recording, random);
     recording.scale(0.01);
     try {
       calibration.add_take(recording, "take");
@@ -136,8 +137,16 @@ Room Rig::room(Random& random) const {
     return Room::free_field();
   }
   const bool near = kind_ == Kind::close_talk || kind_ == Kind::narrow;
-  return Room::random(kind < (near ? 0.7 : 0.85) ? random.uniform(0.1, 0.45) : random.uniform(0.45, 1),
-                      random);
+  Room room =
+      Room::random(kind < (near ? 0.6 : 0.8) ? random.uniform(0.1, 0.45) : random.uniform(0.45, 1.1), random);
+  // Small and bare, like a bathroom or a stairwell.
+  const double shrink = random.chance(0.2) ? random.uniform(0.45, 0.8) : 1;
+  for (const int axis : {0, 1}) {
+    const double scale = std::max(shrink, 1.7 / room.size[axis]);
+    room.size[axis] *= scale;
+    room.device_at[axis] *= scale;
+  }
+  return room;
 }
 
 Place Rig::talker_place(bool astray, Random& random) const {
@@ -148,7 +157,7 @@ Place Rig::talker_place(bool astray, Random& random) const {
   if (astray) {
     return {degrees + random.uniform(-10, 10), std::min(usual_place_.metres * random.uniform(1, 4), 3.0)};
   }
-  return {degrees, usual_place_.metres * random.log_uniform(0.75, 1.35)};
+  return {degrees, usual_place_.metres * random.log_uniform(0.7, 1.45)};
 }
 
 Place Rig::other_place(Place talker, bool apart, Random& random) const {
@@ -167,6 +176,11 @@ Place Rig::other_place(Place talker, bool apart, Random& random) const {
   return {degrees, apart && prior_given_ && random.chance(0.15) ? random.uniform(0.4, 1) : metres};
 }
 
+void Rig::record(Stereo& sound, Random& random) const {
+  const double drift_db = random.uniform(-1, 1) * (random.chance(0.15) ? 2.5 : 1);
+  filter_channel(sound, 1, secondary_capsule_, amplitude_from_db(drift_db));
+}
+
 Stereo Rig::response(const Room& room, Place place, Random& random) const {
   Stereo response = offline::point_response(device_, room, place, rate, random);
   const bool at_the_ear = kind_ == Kind::close_talk && place.metres < at_the_ear_metres + 0.05;
@@ -180,10 +194,9 @@ Stereo Rig::response(const Room& room, Place place, Random& random) const {
       taps[i - 1] -= 0.5F * taps[i];
       taps[i] *= 0.5F;
     }
-    filter_channel(response, channel, taps, shadowed ? shadow_ : 1);
+    filter_channel(response, channel, taps, (shadowed ? shadow_ : 1) * amplitude_from_db(random.uniform(-0.3, 0.3)));
   }
-  filter_channel(response, 1, secondary_capsule_, amplitude_from_db(random.uniform(-1, 1)));
-  response.scale(1 / std::sqrt(response.power(0) * static_cast<double>(response.frames())));
+    response.scale(1 / std::sqrt(response.power(0) * static_cast<double>(response.frames())));
   return response;
 }
 

@@ -23,6 +23,8 @@ public:
   // Behind `talker`. If `apart`, in a direction that the microphones can tell from the talker's.
   offline::Place other_place(offline::Place talker, bool apart, Random& random) const;
   Stereo response(const offline::Room& room, offline::Place place, Random& random) const;
+  // Adds the mismatch of the capsules.
+  void record(Stereo& sound, Random& random) const;
 
 private:
   enum class Kind { ordinary, narrow, close_talk, back_to_back };
