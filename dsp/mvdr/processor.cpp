@@ -8,6 +8,8 @@ namespace {
 
 // Per second. A prior that is being learned moves with the talker, and the filter must keep up with it.
 constexpr double pull_to_learned_prior = 25;
+// With no network to remove what changes from syllable to syllable, the beam itself has to follow it.
+constexpr double haste_without_network = 5;
 
 }  // namespace
 
@@ -55,7 +57,8 @@ void Processor::update(const Settings& settings) {
   spacing_ = settings.mic_spacing;
   tuning_ = settings.mvdr;
   const double hop = framing_.hop_seconds();
-  noise_rate_ = smoothing(hop, tuning_.noise_time_constant);
+  const bool hasty = tuning_.noise_estimator == NoiseEstimatorKind::guarded && settings.post_filter != PostFilterKind::learned;
+  noise_rate_ = smoothing(hop * (hasty ? haste_without_network : 1), tuning_.noise_time_constant);
   input_rate_ = smoothing(hop, tuning_.signal_time_constant);
   talker_rate_ = smoothing(hop, tuning_.talker_time_constant);
   gate_threshold_ = static_cast<float>(power_from_db(tuning_.gate_threshold));
@@ -68,9 +71,16 @@ void Processor::update(const Settings& settings) {
 
 void Processor::process(const Spectrum& primary, const Spectrum& secondary, OutputFilters& filters) {
   if (tuning_.noise_estimator == NoiseEstimatorKind::mc_spp) {
-    process_as_published(primary, secondary, filters.left);
+    learn_as_published(primary, secondary);
+    beamform(primary, secondary, filters.left);
+  } else if (post_filter_.kind() == PostFilterKind::learned) {
+    // The network is the best judge of what to learn from, and it needs the beam first.
+    beamform(primary, secondary, filters.left);
+    learn_guarded(primary, secondary, post_filter_.gains().talker, post_filter_.gains().voice);
   } else {
-    process_guarded(primary, secondary, filters.left);
+    detector_.judge(primary, secondary, beam_);
+    learn_guarded(primary, secondary, detector_.talker(), detector_.voice());
+    beamform(primary, secondary, filters.left);
   }
 }
 
@@ -79,7 +89,7 @@ void Processor::process_alone(const Spectrum& microphone, OutputFilters& filters
   talker_ = &post_filter_.gains().talker;
 }
 
-void Processor::process_as_published(const Spectrum& y1, const Spectrum& y2, Filter& filter) {
+void Processor::learn_as_published(const Spectrum& y1, const Spectrum& y2) {
   average_input(y1, y2, everywhere_);
   mc_spp_.track(y1, y2, input_, noise_rate_, noise_.matrix());
   talker_ = &mc_spp_.presence();
@@ -88,21 +98,12 @@ void Processor::process_as_published(const Spectrum& y1, const Spectrum& y2, Fil
   });
   learn_prior(y1, y2, gate_);
   track_rtf(y1, y2);
-  beamform(y1, y2, filter);
 }
 
-// The beam comes first, because telling the talker from other sound takes the blocked channel.
-void Processor::process_guarded(const Spectrum& y1, const Spectrum& y2, Filter& filter) {
-  beamform(y1, y2, filter);
-  const bool network = post_filter_.kind() == PostFilterKind::learned;
-  if (!network) {
-    detector_.judge(y1, beam_);
-  }
-  talker_ = network ? &post_filter_.gains().talker : &detector_.talker();
-  const Bins& talker = *talker_;
-
+void Processor::learn_guarded(const Spectrum& y1, const Spectrum& y2, const Bins& talker, const Bins& voice) {
+  talker_ = &talker;
   noise_.learn(y1, y2, talker, noise_rate_);
-  learn_prior(y1, y2, network ? post_filter_.gains().voice : detector_.voice());
+  learn_prior(y1, y2, voice);
   for_each_bin(framing_.bins(), [&](int k) { gate_[k] = square(square(talker[k])); });
   if (tuning_.rtf_estimator != RtfEstimatorKind::ekf && tuning_.rtf_estimator != RtfEstimatorKind::fixed) {
     average_input(y1, y2, gate_);

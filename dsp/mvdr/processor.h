@@ -24,8 +24,8 @@ public:
 private:
   void choose_prior(double spacing, double direction);
   void start_from_prior();
-  void process_as_published(const Spectrum& y1, const Spectrum& y2, Filter& filter);
-  void process_guarded(const Spectrum& y1, const Spectrum& y2, Filter& filter);
+  void learn_as_published(const Spectrum& y1, const Spectrum& y2);
+  void learn_guarded(const Spectrum& y1, const Spectrum& y2, const Bins& talker, const Bins& voice);
   void beamform(const Spectrum& y1, const Spectrum& y2, Filter& filter);
   void average_input(const Spectrum& y1, const Spectrum& y2, const Bins& weight);
   void track_rtf(const Spectrum& y1, const Spectrum& y2);

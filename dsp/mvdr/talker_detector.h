@@ -11,7 +11,8 @@ class TalkerDetector {
 public:
   explicit TalkerDetector(const Framing& framing);
 
-  void judge(const Spectrum& y1, const Beam& beam);
+  // Uses the beam's RTF and leak.
+  void judge(const Spectrum& y1, const Spectrum& y2, const Beam& beam);
 
   // As in Gains.
   const Bins& talker() const { return talker_; }

@@ -47,12 +47,12 @@ constexpr std::array table{
               .field = own<&Tuning::noise_estimator>,
               .choices = noise_estimators},
     Parameter{.name = "noise-time-constant",
-              .help = "Memory of the noise covariance",
+              .help = "Memory of the noise covariance; without the learned post-filter, guarded uses a fifth of it",
               .unit = "seconds",
               .field = own<&Tuning::noise_time_constant>,
               .minimum = 0.05,
               .maximum = 60,
-              .default_value = 0.5},
+              .default_value = 0.3},
     Parameter{.name = "signal-time-constant",
               .help = "Memory of the input covariance, for mc-spp, evd, cw and cs",
               .unit = "seconds",
@@ -79,7 +79,7 @@ constexpr std::array table{
               .unit = "multiples of the RTF's variance within an utterance",
               .field = own<&Tuning::process_noise>,
               .maximum = 10,
-              .default_value = 0.001},
+              .default_value = 0.0003},
     Parameter{.name = "prior-pull",
               .help = "How fast the Kalman filter returns to its prior, which keeps it off other talkers",
               .unit = "per second",
@@ -109,7 +109,7 @@ constexpr std::array paper{
 };
 constexpr std::array recognition{PresetValue{"post-filter", "none"}};
 constexpr std::array music{PresetValue{"post-filter", "none"}, PresetValue{"rtf-estimator", "fixed"},
-                           PresetValue{"noise-time-constant", "3"}, PresetValue{"leak-compensation", "3"}};
+                           PresetValue{"noise-time-constant", "15"}, PresetValue{"leak-compensation", "3"}};
 
 constexpr std::array all_presets{
     Preset{"paper", "The published chain and its constants", paper},
