@@ -23,7 +23,8 @@ void LookFilter::apply(const Spectrum& facing, const Spectrum& opposite, const B
   // The network knows the talker from the noise well enough for the beam to adapt to the noise.
   adaptive_beam_.rtf = fixed_beam.rtf;
   adaptive_beam_.leak = fixed_beam.leak;
-  mvdr::form_mvdr_beam(bins_, facing, opposite, noise_.matrix(), mvdr::compensation_with_network, adaptive_beam_);
+  mvdr::form_mvdr_beam(bins_, facing, opposite, noise_.matrix(), mvdr::compensation_with_network,
+                       adaptive_beam_);
   post_filter_.apply({facing, adaptive_beam_, Guidance::given, probability}, filter);
   noise_.learn(facing, opposite, post_filter_.gains().talker, noise_rate_);
 }

@@ -5,7 +5,7 @@ namespace {
 
 constexpr float typical_snr = 31.6F;
 constexpr float stuck_presence = 0.99F;
-constexpr double power_seconds = 0.12;
+constexpr double power_seconds = 0.072;
 constexpr double presence_seconds = 0.15;
 constexpr double first_seconds = 0.08;  // taken for noise; if they were speech, the next pause corrects it
 

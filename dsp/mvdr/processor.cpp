@@ -57,7 +57,8 @@ void Processor::update(const Settings& settings) {
   spacing_ = settings.mic_spacing;
   tuning_ = settings.mvdr;
   const double hop = framing_.hop_seconds();
-  const bool hasty = tuning_.noise_estimator == NoiseEstimatorKind::guarded && settings.post_filter != PostFilterKind::learned;
+  const bool hasty = tuning_.noise_estimator == NoiseEstimatorKind::guarded &&
+                     settings.post_filter != PostFilterKind::learned;
   noise_rate_ = smoothing(hop * (hasty ? haste_without_network : 1), tuning_.noise_time_constant);
   input_rate_ = smoothing(hop, tuning_.signal_time_constant);
   talker_rate_ = smoothing(hop, tuning_.talker_time_constant);

@@ -26,7 +26,7 @@ void TalkerDetector::judge(const Spectrum& y1, const Spectrum& y2, const Beam& b
     const float blocked = mix(blocked_power_[k], norm(y2[k] - beam.rtf[k] * y1[k]), rate);
     const float voice = max(1 - floor_margin * floor_.power()[k] / reference, 0);
     const float expected = leak_margin * beam.leak[k] * reference + blocked_floor * floor_.power()[k];
- const float excess = min(blocked / expected, 100);
+    const float excess = min(blocked / expected, 100);
     reference_power_[k] = reference;
     blocked_power_[k] = blocked;
     voice_[k] = voice;

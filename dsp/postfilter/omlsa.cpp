@@ -4,18 +4,17 @@ namespace dualmic {
 namespace {
 
 constexpr int offset = max_lanes;
-constexpr double fast_seconds = 0.02;
-constexpr double slow_seconds = 0.7;
-constexpr double decision_seconds = 0.2;
-constexpr float leak_margin = 1.5F;
-constexpr float floor_bias = 1.2F;
-constexpr float spatial_bias = 1;
-constexpr float least_snr = 0.02F;
+constexpr double fast_seconds = 0.06;
+constexpr double slow_seconds = 5;
+constexpr double decision_seconds = 0.25;  // of the decision-directed prior SNR
+constexpr float leak_margin = 2.2F;
+constexpr float floor_bias = 0.7F;
+constexpr float spatial_bias = 1.7F;
+constexpr float most_transfer = 10;  // from noise power in the blocked channel to that at the output
+constexpr float least_snr = 0.1F;
+constexpr float even_odds_snr = 0.13F;
 constexpr float absent_gain = 0.1F;
-constexpr float even_odds_snr = 0.15F;
-constexpr float most_transfer = 10;
-constexpr float least_spatial = 0.1F;
-constexpr float spatial_noise = 0.0F;
+constexpr float least_spatial = 0.1F;  // the spatial probability alone never rules speech out
 
 // exp(E1(v) / 2), within 1 %.
 inline float log_spectral_factor(float v) {
@@ -66,7 +65,7 @@ void Omlsa::estimate(const Evidence& evidence, Gains& gains) {
   const Spectrum& output = evidence.beam.output;
   const Bins& spatial = evidence.spatial_probability != nullptr ? *evidence.spatial_probability : certain_;
   for_each_bin(bins_, [&, rate = decision_rate_](int k) {
-    const float inverse = 1 / max(noise_[k], spatial_noise * square(1 - spatial[k]) * norm(output[k]));
+    const float inverse = 1 / noise_[k];
     const float last_snr = speech_[k] * inverse;
     const float posterior = min(norm(output[k]) * inverse, most_snr);
     prior_snr_[k + offset] = clamp(mix(last_snr, max(posterior - 1, 0), rate), least_snr, most_snr);

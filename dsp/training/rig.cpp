@@ -194,9 +194,10 @@ Stereo Rig::response(const Room& room, Place place, Random& random) const {
       taps[i - 1] -= 0.5F * taps[i];
       taps[i] *= 0.5F;
     }
-    filter_channel(response, channel, taps, (shadowed ? shadow_ : 1) * amplitude_from_db(random.uniform(-0.3, 0.3)));
+    filter_channel(response, channel, taps,
+                   (shadowed ? shadow_ : 1) * amplitude_from_db(random.uniform(-0.3, 0.3)));
   }
-    response.scale(1 / std::sqrt(response.power(0) * static_cast<double>(response.frames())));
+  response.scale(1 / std::sqrt(response.power(0) * static_cast<double>(response.frames())));
   return response;
 }
 

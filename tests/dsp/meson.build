@@ -1,10 +1,15 @@
 foreach name : [
   'backtoback',
   'backtoback_equations',
+  'learned',
   'measurement',
   'metrics',
+  'mvdr',
+  'mvdr_equations',
+  'stft',
 ]
   test(name, executable('test_' + name, 'test_' + name + '.cpp', include_directories: '..',
-      dependencies: [offline_dep, glib_dep]),
+      dependencies: [offline_dep, eigen_dep, glib_dep]),
+    env: {'G_TEST_SRCDIR': meson.current_source_dir()},
     protocol: 'tap', suite: 'dsp', timeout: 180)
 endforeach

@@ -1,0 +1,140 @@
+// What dualmic-mvdr does to real speech in simulated rooms, judged on the known parts of each scene.
+#include <glib.h>
+
+#include "offline/calibration.h"
+#include "offline/enhance.h"
+#include "profile/built_in.h"
+#include "settings/parameters.h"
+#include "settings/presets.h"
+#include "support/errors.h"
+#include "support/scene_edits.h"
+
+namespace {
+
+using namespace dualmic;
+using namespace dualmic::offline;
+using namespace dualmic::test;
+
+Settings aimed(PostFilterKind post_filter) {
+  Settings settings = aimed_at(90);
+  settings.post_filter = post_filter;
+  return settings;
+}
+
+Scene with_interferer(std::uint64_t seed) {
+  Scene scene = spoken_scene({.snr_db = 25});
+  Random random(seed);
+  const Stereo response =
+      point_response(Device::omnis(0.07), Room::random(0.2, random), {20, 1}, 16000, random);
+  const Mono hiss = sensor_noise(16000, 16000, random).channel(0);
+  scene.add_noise(point_noise(hiss, response, scene.speech.frames(), random), 0);
+  return scene;
+}
+
+void every_estimator_cancels_a_point_source() {
+  const Scene scene = with_interferer(1);
+  for (const char* estimator : {"ekf", "evd", "cw", "cs", "fixed"}) {
+    Settings settings = aimed(PostFilterKind::none);
+    set_parameter(settings, "rtf-estimator", estimator);
+    const Outcome outcome(scene, settings);
+    g_assert_cmpfloat(outcome.noise_db(1, 7), <, -5);
+    g_assert_cmpfloat(std::abs(outcome.speech_db(1, 7)), <, 1.5);
+  }
+}
+
+void the_published_chain_reduces_noise() {
+  Settings settings = aimed(PostFilterKind::none);
+  apply_preset(settings, "paper");
+  const Outcome outcome(with_interferer(2), settings);
+  g_assert_cmpfloat(outcome.speech_db(1, 7) - outcome.noise_db(1, 7), >, 2);
+}
+
+void clean_speech_is_not_cancelled() {
+  for (const int seed : {1, 2, 3}) {
+    const Scene scene = spoken_scene({.snr_db = 45, .seed = seed, .t60 = 0.15 * (seed + 1)});
+    for (Settings settings : {aimed_at(90), Settings::defaults(Method::mvdr)}) {
+      settings.post_filter = PostFilterKind::none;
+      g_assert_cmpfloat(si_sdr(scene.speech.channel(0), enhance(scene.mixture(), settings)), >, 15);
+    }
+  }
+}
+
+void post_filters_follow_a_rise_in_noise() {
+  Scene scene = spoken_scene({.snr_db = 5, .seconds = 10});
+  scale_between(scene.noise, 0, 3, amplitude_from_db(-30));
+  for (const auto kind : {PostFilterKind::omlsa, PostFilterKind::learned}) {
+    const Outcome outcome(scene, aimed(kind));
+    g_assert_cmpfloat(outcome.noise_db(7, 10), <, -6);
+    g_assert_cmpfloat(outcome.speech_db(7, 10), >, -2);
+  }
+}
+
+void speech_in_the_first_frame_is_kept() {
+  Scene scene = spoken_scene({.snr_db = 25});
+  for (Stereo* part : {&scene.speech, &scene.noise}) {
+    part->samples.erase(part->samples.begin(), part->samples.begin() + 2L * 12000);
+  }
+  for (const auto kind : {PostFilterKind::none, PostFilterKind::omlsa, PostFilterKind::learned}) {
+    g_assert_cmpfloat(Outcome(scene, aimed(kind)).speech_db(0, 2), >, -2);
+  }
+}
+
+void built_in_profiles_suit_their_devices() {
+  for (const char* name : {"close-talk", "far-talk", "laptop"}) {
+    const auto& setup = find_named(setups, name, "setup");
+    const Outcome outcome(spoken_scene({setup.device, setup.talker, 5}), Settings::defaults(Method::mvdr),
+                          built_in_profile(name).value_or(Profile{}));
+    g_assert_cmpfloat(outcome.speech_db(0, 7), >, -1.5);
+    g_assert_cmpfloat(outcome.noise_db(0, 7), <, -6);
+  }
+}
+
+void calibration_measures_a_known_rtf() {
+  constexpr int delay = 3;
+  Random random(1);
+  Calibration calibration;
+  for (const float gain : {0.4F, 0.6F}) {
+    const Mono speech = sentence(0);
+    Scene take = quiet_scene(convolve(speech, {16000, {1, 0, 0, 0, 0, 0, 0, gain}}, speech.size()));
+    take.add_noise(sensor_noise(16000, speech.size(), random), 60);
+    calibration.add_take(take.mixture(), "take");
+  }
+  const RtfPrior prior = calibration.prior();
+  for (const double hz : {200, 1000, 3000, 5000}) {
+    const RtfStatistics statistics = statistics_at(prior, hz);
+    g_assert_cmpfloat(std::abs(statistics.mean - std::polar(0.5, -2 * G_PI * hz * delay / 16000)), <, 0.02);
+    g_assert_cmpfloat_with_epsilon(statistics.between.trace(), 0.1 * 0.1, 0.003);  // eq. 18
+    g_assert_cmpfloat(statistics.within.trace(), <, 0.002);                        // eq. 19
+  }
+  const double above = 9000;  // a profile from 16 kHz also serves higher rates
+  const auto turned = statistics_at(prior, above).mean * std::polar(1.0, 2 * G_PI * above * delay / 16000);
+  g_assert_cmpfloat(std::abs(std::arg(turned)), <, 0.2);
+}
+
+void calibration_refuses_bad_takes() {
+  const auto refused = [](const Stereo& take, const char* cause) {
+    expect_error([&] { Calibration().add_take(take, "take.wav"); }, cause);
+  };
+  const Mono speech = sentence(0);
+  refused({16000, Mono(200)}, "take.wav: the take is shorter");
+  refused({16000, Mono(64000)}, "take.wav: the take is silent");
+  refused(convolve(speech, {16000, {1, 0}}, speech.size()), "one channel is silent");
+  refused(convolve(speech, {16000, {1, 1}}, speech.size()), "mono");
+  refused(convolve(speech, {16000, {1, -1}}, speech.size()), "mono");
+  refused(spoken_scene({.snr_db = 3}).mixture(), "too noisy");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  g_test_init(&argc, &argv, nullptr);
+  g_test_add_func("/mvdr/estimators", every_estimator_cancels_a_point_source);
+  g_test_add_func("/mvdr/paper", the_published_chain_reduces_noise);
+  g_test_add_func("/mvdr/no-self-cancellation", clean_speech_is_not_cancelled);
+  g_test_add_func("/mvdr/noise-rise", post_filters_follow_a_rise_in_noise);
+  g_test_add_func("/mvdr/speech-first", speech_in_the_first_frame_is_kept);
+  g_test_add_func("/mvdr/built-in-profiles", built_in_profiles_suit_their_devices);
+  g_test_add_func("/calibration/known-rtf", calibration_measures_a_known_rtf);
+  g_test_add_func("/calibration/bad-takes", calibration_refuses_bad_takes);
+  return g_test_run();
+}
