@@ -49,7 +49,7 @@ constexpr std::array common_parameters{
               .help = "Length of the analysis frame, which is also the latency",
               .unit = "seconds",
               .field = field<&Settings::frame_duration>(),
-              .minimum = 0.008,
+              .minimum = 0.016,
               .maximum = 0.064,
               .default_value = 0.032,
               .live = false},

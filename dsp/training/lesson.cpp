@@ -34,21 +34,25 @@ public:
         seconds_(static_cast<double>(frames) / rate),
         random_(random),
         room_(rig.room(random)),
+        wrong_prior_(rig.prior_given() && rig.device().spacing > 0.04 && random.chance(0.1)),
         place_(rig.talker_place(random.chance(0.18), random)),
         wanted_{rate, Mono(2 * frames)},
         other_voices_(wanted_),
         noise_(wanted_) {}
 
   Lesson build() {
+    if (wrong_prior_) {
+      place_ = {rig_.other_place(place_, true, random_).degrees, random_.uniform(0.4, 1.5)};
+    }
     add_talker();
     const double snr = random_.chance(0.82) ? random_.uniform(-4, 19) : random_.uniform(19, 45);
-    const double kind = random_.uniform();
+    const double kind = random_.uniform(0, wrong_prior_ ? 0.59 : 1);
     double background_snr = snr + random_.uniform(5, 30);
     if (kind < 0.33) {
       background_snr = snr;
-    } else if (kind < 0.6) {
+    } else if (kind < 0.59) {
       add_point_noise(snr);
-    } else if (kind < 0.91) {
+    } else if (kind < 0.88) {
       add_other_voice(snr);
     } else {
       add_conversation();
@@ -56,6 +60,10 @@ public:
     }
     add_background(background_snr, kind < 0.33 && random_.chance(0.27));
     add_microphone_noise();
+    if (wrong_prior_) {
+      other_voices_.add(wanted_);
+      wanted_.scale(0);
+    }
     return finish();
   }
 
@@ -100,7 +108,7 @@ private:
     start_ =
         start < 0.3 ? 0 : (start < 0.85 ? random_.uniform(0.1, 1.5) : random_.uniform(1.5, seconds_ - 2));
     end_ = random_.chance(0.1) ? random_.uniform(start_ + 1, seconds_) : INFINITY;
-    wanted_ = voice(place_, start_, end_, random_.chance(0.15));
+    wanted_ = voice(place_, start_, end_, !wrong_prior_ && random_.chance(0.15));
   }
 
   void add_point_noise(double snr) {
@@ -134,15 +142,15 @@ private:
   // A second talker, as near as the first, takes a turn.
   void add_conversation() {
     const double from = random_.uniform(1, seconds_ - 2);
-    const double to = from + random_.uniform(1, 4);
+    const double to = from + random_.uniform(1, 6);
     gate(wanted_, from - 0.1, to + 0.1, 0.1, 0, 1);
     const bool ruled_out = rig_.prior_given() && random_.chance(0.6);
     Place place = ruled_out ? rig_.other_place(place_, true, random_) : rig_.talker_place(false, random_);
     if (!rig_.prior_given()) {
-      place = {random_.uniform(0, 180), std::max(0.3, place_.metres * random_.log_uniform(0.6, 1.8))};
+      place = {random_.uniform(0, 180), std::max(0.3, place_.metres * random_.log_uniform(0.6, 2.5))};
     }
     (ruled_out ? other_voices_ : wanted_)
-        .add(voice(place, from, to), amplitude_from_db(random_.uniform(-7, 6)));
+        .add(voice(place, from, to), amplitude_from_db(random_.uniform(-12, 6)));
   }
 
   void add_background(double snr, bool babble) {
@@ -236,6 +244,7 @@ private:
   double seconds_;
   Random& random_;
   offline::Room room_;
+  bool wrong_prior_;  // nobody is where the prior says; only the voice output keeps the talker
   Place place_;
   double start_ = 0;
   double end_ = 0;

@@ -5,7 +5,7 @@ from front_end import BINS, RATE
 from torch import Tensor, nn
 
 GAIN_FLOOR = 10 ** (-35 / 20)  # the default max-attenuation
-FAINT = 1e-7
+FAINT = 3e-8
 HZ = torch.linspace(0, RATE / 2, BINS)
 BLOCK = 8  # frames; intelligibility is judged over three blocks, 384 ms
 
@@ -37,14 +37,16 @@ class Loss(nn.Module):
         bark = 13 * torch.atan(0.00076 * HZ) + 3.5 * torch.atan((HZ / 7500) ** 2)
         barks = band_matrix(torch.linspace(0.5, 21.5, 45), bark)
         self.barks = members @ barks
-        self.hearing_threshold = 1e-5 * (1 + (400 * barks.sum(0) / (HZ @ barks)) ** 4)
+        centres = HZ @ barks / barks.sum(0)
+        self.hearing_threshold = 1e-6 * (1 + (400 / centres) ** 4)
+        self.importance = (centres / 1000) ** -0.2
 
     def disturbance(self, power: Tensor, target: Tensor) -> Tensor:
         """Audible differences in loudness, with added sound counting for more: after the model of P.862."""
         heard, wanted = power @ self.barks, target @ self.barks
         loud, right = (4.7 * power_of(x + self.hearing_threshold, 0.23) for x in (heard, wanted))
-        audible = ((loud - right).abs() - 0.25 * torch.minimum(loud, right)).relu()
-        excess = (heard + 1e-4) / (wanted + 1e-4)
+        audible = ((loud - right).abs() - 0.25 * torch.minimum(loud, right)).relu() * self.importance
+        excess = (heard + 2e-5) / (wanted + 2e-5)
         added = power_of(excess, 1.2).clamp(max=12) * (excess - 1.5).clamp(0, 1)
         level = 21 * power_of(wanted.sum(2) / 12 + 0.01, -0.04)
         any_kind = level * (audible.square().mean(2) + FAINT).sqrt()
@@ -55,7 +57,7 @@ class Loss(nn.Module):
             syllables = (limited.unflatten(1, (-1, 16)) ** 4).mean(2) + FAINT
             return syllables.sqrt().mean(1).sqrt()
 
-        return (0.1 * over_time(any_kind) + 0.0309 * over_time(additions)).mean()
+        return (0.12 * over_time(any_kind) + 0.0309 * over_time(additions)).mean()
 
     def envelopes(self, power: Tensor, target: Tensor) -> Tensor:
         """One less the correlation of band envelopes in segments with speech, as in STOI."""
@@ -93,8 +95,8 @@ class Loss(nn.Module):
             [
                 0.5 * (spectral * self.emphasis).mean(),
                 0.6 * torch.log10(missed + 0.002).mean() + 5 * lost.square().mean(),
-                0.8 * self.disturbance(power, target),
-                7 * self.envelopes(power, target),
-                8 * (any_voice.square() + any_voice.clamp(max=0).square()).mean(),
+                1.2 * self.disturbance(power, target),
+                8 * self.envelopes(power, target),
+                12 * (any_voice.square() + any_voice.clamp(max=0).square()).mean(),
             ]
         )

@@ -47,7 +47,7 @@ void works_at_every_rate_and_framing() {
   }
   const Scene scene = spoken_scene({.snr_db = 5, .seconds = 4});
   for (const auto& [duration, overlap] :
-       {std::pair{0.008, 0.5}, {0.016, 0.5}, {0.025, 0.75}, {0.064, 0.5}, {0.032, 0.875}}) {
+       {std::pair{0.016, 0.875}, {0.016, 0.5}, {0.025, 0.75}, {0.064, 0.5}, {0.032, 0.875}}) {
     Settings settings = nothing_set();
     settings.frame_duration = duration;
     settings.overlap = overlap;

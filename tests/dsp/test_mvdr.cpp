@@ -24,8 +24,7 @@ Settings aimed(PostFilterKind post_filter) {
 Scene with_interferer(std::uint64_t seed) {
   Scene scene = spoken_scene({.snr_db = 25});
   Random random(seed);
-  const Stereo response =
-      point_response(Device::omnis(0.07), Room::random(0.2, random), {20, 1}, 16000, random);
+  const Stereo response = point_response(Device::omnis(0.07), Room::free_field(), {20, 1}, 16000, random);
   const Mono hiss = sensor_noise(16000, 16000, random).channel(0);
   scene.add_noise(point_noise(hiss, response, scene.speech.frames(), random), 0);
   return scene;

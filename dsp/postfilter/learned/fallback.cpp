@@ -3,10 +3,14 @@
 namespace dualmic::learned {
 namespace {
 
-constexpr float speech_share = 0.35F;  // of a frame's loudness, for it to count as speech
+constexpr float speech_share = 0.25F;  // of a frame's loudness, for it to count as speech
 constexpr float matching_share = 0.75F;
-constexpr float seconds_to_match = 0.3F;
-constexpr float patience_seconds = 1.5F;  // of speech, pauses not counted
+// All in seconds of speech; pauses do not count.
+constexpr float run_to_match = 0.3F;
+constexpr float patience = 1.5F;
+// A noise or a passer-by can match for a moment, so a short match only buys more patience.
+constexpr float patience_per_match = 6;
+constexpr float proven = 1.5F;
 
 }  // namespace
 
@@ -15,9 +19,18 @@ Fallback::Fallback(const Framing& framing)
       window_rate_(smoothing(hop_, 0.15)),
       fade_rate_(smoothing(hop_, 0.1)) {}
 
+void Fallback::count(bool matching) {
+  run_seconds_ = clamp(run_seconds_ + (matching ? hop_ : -hop_), 0, run_to_match);
+  if (run_seconds_ == run_to_match) {
+    matched_seconds_ += hop_;
+    unmatched_seconds_ = 0;
+  } else if (!matching) {
+    unmatched_seconds_ += hop_;
+  }
+}
+
 float Fallback::update(const Row& talker, const Row& voice, const Row& magnitude) {
-  const bool matched = matched_seconds_ >= seconds_to_match;
-  if (!matched) {
+  if (matched_seconds_ < proven) {
     // Roots, or the lowest harmonics would decide, and they match any prior.
     const auto loudness = [&](const auto& share) {
       return sum_over_bins(band_count, [&](int b) { return share(b) * std::sqrt(magnitude[b]); });
@@ -27,12 +40,11 @@ float Fallback::update(const Row& talker, const Row& voice, const Row& magnitude
     if (spoken > speech_share) {
       spoken_ = mix(spoken_, spoken, window_rate_);
       kept_ = mix(kept_, loudness([&](int b) { return min(talker[b], voice[b]); }) / total, window_rate_);
-      const bool matching = kept_ > matching_share * spoken_;
-      matched_seconds_ = max(matched_seconds_ + (matching ? hop_ : -hop_), 0);
-      unmatched_seconds_ += matching ? 0 : hop_;
+      count(kept_ > matching_share * spoken_);
     }
   }
-  amount_ = mix(amount_, !matched && unmatched_seconds_ > patience_seconds ? 1 : 0, fade_rate_);
+  const bool lost = unmatched_seconds_ > patience + patience_per_match * matched_seconds_;
+  amount_ = mix(amount_, lost ? 1 : 0, fade_rate_);
   return amount_;
 }
 

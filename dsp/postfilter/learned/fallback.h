@@ -13,9 +13,12 @@ public:
   float update(const Row& talker, const Row& voice, const Row& magnitude);
 
 private:
+  void count(bool matching);
+
   float hop_, window_rate_, fade_rate_;
   float kept_ = 0;
   float spoken_ = 0;
+  float run_seconds_ = 0;
   float matched_seconds_ = 0;
   float unmatched_seconds_ = 0;
   float amount_ = 0;
