@@ -26,7 +26,7 @@ class Outcome {
 public:
   Outcome(const offline::Scene& scene, const Settings& settings, const Profile& profile = {})
       : rate_(scene.speech.rate),
-        before_(offline::components_at(scene.mixture(), scene.speech, 0)),
+        before_(offline::unfiltered_components(scene.mixture(), scene.speech, settings)),
         after_(offline::enhance_scene(scene.mixture(), scene.speech, settings, profile).components) {}
 
   double speech_db(double from, double to) const { return change(before_.speech, after_.speech, from, to); }
