@@ -7,7 +7,8 @@ constexpr float typical_snr = 31.6F;
 constexpr float stuck_presence = 0.99F;
 constexpr double power_seconds = 0.072;
 constexpr double presence_seconds = 0.15;
-constexpr double first_seconds = 0.08;  // taken for noise; if they were speech, the next pause corrects it
+constexpr double first_seconds = 0.08;
+constexpr float first_share = 0.25F;  // of their power is taken for noise, since they may be speech
 
 }  // namespace
 
@@ -26,7 +27,7 @@ void NoiseFloor::track(const Spectrum& spectrum) {
   const float rate = starting ? 1 / static_cast<float>(frames_) : rate_;
   const float trust = starting ? 0 : 1;
   for_each_bin(bins_, [&, rate, trust, presence_rate = presence_rate_](int k) {
-    const float power = norm(spectrum[k]);
+    const float power = mix(first_share, 1, trust) * norm(spectrum[k]);
     const float snr = power / (power_[k] + tiny_power);
     const float presence = trust / (1 + (1 + typical_snr) * fast_exp(-snr * typical_snr / (1 + typical_snr)));
     const float mean_presence = mix(mean_presence_[k], presence, presence_rate);

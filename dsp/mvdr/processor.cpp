@@ -21,10 +21,11 @@ Processor::Processor(const Framing& framing, const Profile& profile)
       learner_(framing.bins()),
       noise_(framing.bins()),
       input_(framing.bins()),
+      gated_noise_(framing.bins()),
       mc_spp_(framing),
       detector_(framing),
       gate_(framing.bins()),
-      everywhere_(framing.bins(), 1),
+
       kalman_(framing.bins()),
       beam_(framing.bins()),
       post_filter_(framing),
@@ -91,7 +92,9 @@ void Processor::process_alone(const Spectrum& microphone, OutputFilters& filters
 }
 
 void Processor::learn_as_published(const Spectrum& y1, const Spectrum& y2) {
-  average_input(y1, y2, everywhere_);
+  for_each_bin(framing_.bins(), [&, rate = input_rate_](int k) {
+    input_.set(k, mix(input_[k], outer_product(y1[k], y2[k]), rate));
+  });
   mc_spp_.track(y1, y2, input_, noise_rate_, noise_.matrix());
   talker_ = &mc_spp_.presence();
   for_each_bin(framing_.bins(), [this, threshold = gate_threshold_](int k) {
@@ -107,7 +110,7 @@ void Processor::learn_guarded(const Spectrum& y1, const Spectrum& y2, const Bins
   learn_prior(y1, y2, voice);
   for_each_bin(framing_.bins(), [&](int k) { gate_[k] = square(square(talker[k])); });
   if (tuning_.rtf_estimator != RtfEstimatorKind::ekf && tuning_.rtf_estimator != RtfEstimatorKind::fixed) {
-    average_input(y1, y2, gate_);
+    average_over_gate(y1, y2);
   }
   track_rtf(y1, y2);
 }
@@ -119,9 +122,12 @@ void Processor::beamform(const Spectrum& y1, const Spectrum& y2, Filter& filter)
   post_filter_.apply({.reference = y1, .beam = beam_, .guidance = guidance_, .may_fall_back = true}, filter);
 }
 
-void Processor::average_input(const Spectrum& y1, const Spectrum& y2, const Bins& weight) {
+// Over the talker's frames only, and the noise over the same ones, so that their difference is the talker.
+void Processor::average_over_gate(const Spectrum& y1, const Spectrum& y2) {
   for_each_bin(framing_.bins(), [&, rate = input_rate_](int k) {
-    input_.set(k, mix(input_[k], outer_product(y1[k], y2[k]), rate * weight[k]));
+    const float share = rate * gate_[k];
+    input_.set(k, mix(input_[k], outer_product(y1[k], y2[k]), share));
+    gated_noise_.set(k, mix(gated_noise_[k], noise_.matrix()[k], share));
   });
 }
 
@@ -131,8 +137,9 @@ void Processor::track_rtf(const Spectrum& y1, const Spectrum& y2) {
   } else if (tuning_.rtf_estimator == RtfEstimatorKind::fixed) {
     beam_.rtf = prior_.mean;
   } else {
-    estimate_rtf_from_covariances(tuning_.rtf_estimator, framing_.bins(), input_, noise_.matrix(), gate_,
-                                  beam_.rtf);
+    const bool guarded = tuning_.noise_estimator == NoiseEstimatorKind::guarded;
+    estimate_rtf_from_covariances(tuning_.rtf_estimator, framing_.bins(), input_,
+                                  guarded ? gated_noise_ : noise_.matrix(), gate_, beam_.rtf);
   }
 }
 

@@ -27,7 +27,7 @@ private:
   void learn_as_published(const Spectrum& y1, const Spectrum& y2);
   void learn_guarded(const Spectrum& y1, const Spectrum& y2, const Bins& talker, const Bins& voice);
   void beamform(const Spectrum& y1, const Spectrum& y2, Filter& filter);
-  void average_input(const Spectrum& y1, const Spectrum& y2, const Bins& weight);
+  void average_over_gate(const Spectrum& y1, const Spectrum& y2);
   void track_rtf(const Spectrum& y1, const Spectrum& y2);
   void learn_prior(const Spectrum& y1, const Spectrum& y2, const Bins& voice);
 
@@ -45,10 +45,10 @@ private:
   Prior prior_;
   PriorLearner learner_;
   NoiseCovariance noise_;
-  CovarianceBins input_;
+  CovarianceBins input_, gated_noise_;
   McSpp mc_spp_;
   TalkerDetector detector_;
-  Bins gate_, everywhere_;
+  Bins gate_;
   KalmanRtf kalman_;
   Beam beam_;
   PostFilter post_filter_;

@@ -1,5 +1,6 @@
 """The network of postfilter/learned. Activations are [scene, frame, channel, band]."""
 
+import copy
 import ctypes
 from typing import Any
 
@@ -49,6 +50,11 @@ class FastStage(torch.autograd.Function):
         arrays = [weights, x, side, states, output, readout.contiguous(), of_x, of_side, of_weights]
         _run_stage(ctx.library, arrays, backward=True)
         return None, of_weights, of_x, of_side, None
+
+
+def _pairs(weight: Tensor) -> Tensor:
+    """The weights of a PackedDense."""
+    return weight.bfloat16().view(torch.float32).T
 
 
 def _in_each_band(layer: nn.Linear, x: Tensor) -> Tensor:
@@ -110,12 +116,20 @@ class Network(nn.Module):
         _, outputs, second = self.second(x, side, state[2], library)
         return outputs.sigmoid(), (first.detach(), frame.detach(), second.detach())
 
+    def rounded(self) -> "Network":
+        """A copy with the precision of the packed weights."""
+        network = copy.deepcopy(self)
+        for weight in (network.frame_gru.weight_ih_l0, network.frame_gru.weight_hh_l0, network.frame_output.weight):
+            weight.data = weight.data.bfloat16().float()
+        return network
+
     @torch.no_grad()
     def packed(self) -> Tensor:
         """The struct Weights."""
         gru = self.frame_gru
-        parts = [gru.weight_ih_l0.T, gru.bias_ih_l0, gru.weight_hh_l0.T, gru.bias_hh_l0]
-        parts += [self.frame_output.weight.T, self.frame_output.bias, self.first.packed(), self.second.packed()]
+        parts = [_pairs(gru.weight_ih_l0), gru.bias_ih_l0, _pairs(gru.weight_hh_l0), gru.bias_hh_l0]
+        parts += [_pairs(self.frame_output.weight), self.frame_output.bias]
+        parts += [self.first.packed(), self.second.packed()]
         return torch.cat([part.flatten() for part in parts])
 
 

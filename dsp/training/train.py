@@ -50,7 +50,7 @@ def learning_rate(step: int, arguments: argparse.Namespace) -> float:
 def export(network: Network, features: Tensor, folder: Path) -> None:
     """weights.bin, and network-check.bin for the C++ test: for each frame, its features and then its outputs."""
     (folder / "weights.bin").write_bytes(network.packed().numpy().tobytes())
-    outputs, _ = network(features[None], network.first_state(1))
+    outputs, _ = network.rounded()(features[None], network.first_state(1))
     rows = torch.cat([features, outputs[0]], dim=1)
     (folder / "network-check.bin").write_bytes(rows.numpy().tobytes())
 

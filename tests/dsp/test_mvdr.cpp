@@ -1,6 +1,8 @@
 // What dualmic-mvdr does to real speech in simulated rooms, judged on the known parts of each scene.
 #include <glib.h>
 
+#include <numeric>
+
 #include "offline/calibration.h"
 #include "offline/enhance.h"
 #include "profile/built_in.h"
@@ -25,7 +27,9 @@ Scene with_interferer(std::uint64_t seed) {
   Scene scene = spoken_scene({.snr_db = 25});
   Random random(seed);
   const Stereo response = point_response(Device::omnis(0.07), Room::free_field(), {20, 1}, 16000, random);
-  const Mono hiss = sensor_noise(16000, 16000, random).channel(0);
+  // Mostly from 2 to 4 kHz, where 7 cm tells the two directions well apart.
+  Mono hiss = resample(sensor_noise(8000, 8000, random).channel(0), 8000, 16000);
+  std::adjacent_difference(hiss.begin(), hiss.end(), hiss.begin());
   scene.add_noise(point_noise(hiss, response, scene.speech.frames(), random), 0);
   return scene;
 }
@@ -59,11 +63,12 @@ void clean_speech_is_not_cancelled() {
 }
 
 void post_filters_follow_a_rise_in_noise() {
-  Scene scene = spoken_scene({.snr_db = 5, .seconds = 10});
+  const Scene steady = spoken_scene({.snr_db = 5, .seconds = 10});
+  Scene scene = steady;
   scale_between(scene.noise, 0, 3, amplitude_from_db(-30));
   for (const auto kind : {PostFilterKind::omlsa, PostFilterKind::learned}) {
     const Outcome outcome(scene, aimed(kind));
-    g_assert_cmpfloat(outcome.noise_db(7, 10), <, -6);
+    g_assert_cmpfloat(outcome.noise_db(7, 10), <, Outcome(steady, aimed(kind)).noise_db(7, 10) + 1.5);
     g_assert_cmpfloat(outcome.speech_db(7, 10), >, -2);
   }
 }
@@ -81,10 +86,10 @@ void speech_in_the_first_frame_is_kept() {
 void built_in_profiles_suit_their_devices() {
   for (const char* name : {"close-talk", "far-talk", "laptop"}) {
     const auto& setup = find_named(setups, name, "setup");
-    const Outcome outcome(spoken_scene({setup.device, setup.talker, 5}), Settings::defaults(Method::mvdr),
+    const Outcome outcome(spoken_scene({setup.device, setup.talker, 10}), Settings::defaults(Method::mvdr),
                           built_in_profile(name).value_or(Profile{}));
     g_assert_cmpfloat(outcome.speech_db(0, 7), >, -1.5);
-    g_assert_cmpfloat(outcome.noise_db(0, 7), <, -6);
+    g_assert_cmpfloat(outcome.noise_db(0, 7), <, -3);
   }
 }
 

@@ -17,7 +17,7 @@ struct alignas(64) PowerRows {
 };
 
 // A loop that picks single fields out of the bands would leave some of them, or all, to scalar code.
-void transpose(const std::array<BandPowers, band_count>& powers, PowerRows& rows) {
+void transpose(const Powers& powers, PowerRows& rows) {
   for_each_bin(band_count, [&](int b) {
     rows.output[b] = powers[b].output;
     rows.blocked[b] = powers[b].blocked;
@@ -43,8 +43,7 @@ Features::Features(const Framing& framing)
 // A plain mean until an average has had the time to fill.
 float Features::rate_for(float steady_rate) const { return max(steady_rate, 1 / frames_); }
 
-const FeatureRows& Features::compute(const std::array<BandPowers, band_count>& powers,
-                                     const Evidence& evidence) {
+const FeatureRows& Features::compute(const Powers& powers, Guidance guidance, bool spatial) {
   frames_ = min(frames_ + 1, settled_frames);
   PowerRows in;
   transpose(powers, in);
@@ -56,9 +55,9 @@ const FeatureRows& Features::compute(const std::array<BandPowers, band_count>& p
   const float floor = dynamic_range * square(level_) + tiny_power;
   const float log_level = fast_log2(square(level_) + tiny_power);
   const float talker_level = scaled(fast_log2(square(talker_level_) + floor) - log_level);
-  const float pair = evidence.guidance == Guidance::none ? 0 : 1;
-  const float guidance = evidence.guidance == Guidance::given ? 1 : pair - 1;
-  const float has_spatial = evidence.spatial_probability != nullptr ? 1 : 0;
+  const float pair = guidance == Guidance::none ? 0 : 1;
+  const float told = guidance == Guidance::given ? 1 : pair - 1;
+  const float has_spatial = spatial ? 1 : 0;
   const float mean_rate = rate_for(mean_rate_);
 
   for_each_bin(band_count, [=, this, &in](int b) {
@@ -95,7 +94,7 @@ const FeatureRows& Features::compute(const std::array<BandPowers, band_count>& p
     rows_[12][b] = coherence * in.cross_im[b];
     rows_[13][b] = has_spatial * (0.5F + in.spatial[b] / reference);
     rows_[14][b] = talker_level;
-    rows_[15][b] = guidance;
+    rows_[15][b] = told;
   });
   return rows_;
 }

@@ -12,7 +12,8 @@ class Features {
 public:
   explicit Features(const Framing& framing);
 
-  const FeatureRows& compute(const std::array<BandPowers, band_count>& powers, const Evidence& evidence);
+  // `spatial`: whether the powers hold a spatial probability.
+  const FeatureRows& compute(const Powers& powers, Guidance guidance, bool spatial);
   // Feeds the network's verdict on that frame back into the running noise and talker statistics.
   void learn(const Row& talker);
 

@@ -47,7 +47,7 @@ Bands::Bands(const Framing& framing)
   }
 }
 
-void Bands::measure(const Evidence& evidence, std::array<BandPowers, band_count>& powers) {
+void Bands::measure(const Evidence& evidence, Powers& powers) {
   const Beam& beam = evidence.beam;
   const Spectrum& y1 = evidence.reference;
   const Bins& spatial = evidence.spatial_probability != nullptr ? *evidence.spatial_probability : beam.leak;
@@ -55,14 +55,19 @@ void Bands::measure(const Evidence& evidence, std::array<BandPowers, band_count>
     const float reference = norm(y1[k]);
     const Complex expected = beam.rtf[k] * y1[k];
     const Complex cross = beam.blocked[k] * conj(expected);
-    bins[k].output = norm(beam.output[k]);
-    bins[k].blocked = norm(beam.blocked[k]);
+    // All loads come before the stores, or the stores are not vectorised as a group.
+    const float output = norm(beam.output[k]);
+    const float blocked = norm(beam.blocked[k]);
+    const float leak = beam.leak[k] * reference;
+    const float probable = spatial[k] * reference;
+    bins[k].output = output;
+    bins[k].blocked = blocked;
     bins[k].reference = reference;
     bins[k].expected = norm(expected);
-    bins[k].leak = beam.leak[k] * reference;
+    bins[k].leak = leak;
     bins[k].cross_re = cross.re;
     bins[k].cross_im = cross.im;
-    bins[k].spatial = spatial[k] * reference;
+    bins[k].spatial = probable;
   });
   const auto* bins = reinterpret_cast<const PowerVector*>(bin_powers_.data());
   auto* bands = reinterpret_cast<PowerVector*>(powers.data());
@@ -88,10 +93,11 @@ void Bands::spread(const std::array<BandGains, band_count>& bands, Gains& gains)
     }
   });
   for_each_bin(covered_, [&, bins = bin_gains_.data()](int k) {
-    gains.talker[k] = bins[k].talker;
-    gains.beam_share[k] = bins[k].beam_share;
-    gains.voice[k] = bins[k].voice;
-    gains.gain[k] = bins[k].gain;
+    const auto [talker, beam_share, voice, gain] = bins[k];
+    gains.talker[k] = talker;
+    gains.beam_share[k] = beam_share;
+    gains.voice[k] = voice;
+    gains.gain[k] = gain;
   });
 }
 

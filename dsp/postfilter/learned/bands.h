@@ -12,15 +12,16 @@ namespace dualmic::learned {
 inline constexpr int band_count = 64;
 using Row = std::array<float, band_count>;
 
-// Means over a band's bins.
+// Means over a band's bins. If the first two are computed alike, GCC stops vectorising the stores as a group.
 struct alignas(32) BandPowers {
+  float leak;  // leak |Y1|^2
   float output, blocked, reference;
   float expected;  // |rtf Y1|^2
-  float leak;      // leak |Y1|^2
   float cross_re;  // B conj(rtf Y1)
   float cross_im;
   float spatial;  // the spatial probability times |Y1|^2
 };
+using Powers = std::array<BandPowers, band_count>;
 
 // What the network says about a band; as in Gains.
 struct alignas(16) BandGains {
@@ -41,7 +42,7 @@ public:
   int covered_bins() const { return covered_; }
   Range range(int band) const { return ranges_[band]; }
 
-  void measure(const Evidence& evidence, std::array<BandPowers, band_count>& powers);
+  void measure(const Evidence& evidence, Powers& powers);
   // Interpolates. The bins above 8 kHz are left for TopOctave to fill in afterwards.
   void spread(const std::array<BandGains, band_count>& bands, Gains& gains);
 

@@ -3,11 +3,14 @@
 namespace dualmic::learned {
 namespace {
 
-constexpr float speech_share = 0.25F;  // of a frame's loudness, for it to count as speech
-constexpr float matching_share = 0.75F;
-// All in seconds of speech; pauses do not count.
+// Shares of a frame's loudness.
+constexpr float suspect_share = 0.05F;
+constexpr float speech_share = 0.15F;
+constexpr float matching_share = 0.62F;  // of the speech
+constexpr float wake_seconds = 4;
+// Seconds of speech; pauses do not count.
 constexpr float run_to_match = 0.3F;
-constexpr float patience = 1.5F;
+constexpr float patience = 1.6F;
 // A noise or a passer-by can match for a moment, so a short match only buys more patience.
 constexpr float patience_per_match = 6;
 constexpr float proven = 1.5F;
@@ -17,9 +20,16 @@ constexpr float proven = 1.5F;
 Fallback::Fallback(const Framing& framing)
     : hop_(static_cast<float>(framing.hop_seconds())),
       window_rate_(smoothing(hop_, 0.15)),
-      fade_rate_(smoothing(hop_, 0.1)) {}
+      fade_rate_(smoothing(hop_, 0.1)),
+      alone_(framing) {}
 
-void Fallback::count(bool matching) {
+void Fallback::weigh(float spoken, float kept) {
+  if (spoken < speech_share) {
+    return;
+  }
+  spoken_ = mix(spoken_, spoken, window_rate_);
+  kept_ = mix(kept_, kept, window_rate_);
+  const bool matching = kept_ > matching_share * spoken_;
   run_seconds_ = clamp(run_seconds_ + (matching ? hop_ : -hop_), 0, run_to_match);
   if (run_seconds_ == run_to_match) {
     matched_seconds_ += hop_;
@@ -29,23 +39,39 @@ void Fallback::count(bool matching) {
   }
 }
 
-float Fallback::update(const Row& talker, const Row& voice, const Row& magnitude) {
-  if (matched_seconds_ < proven) {
-    // Roots, or the lowest harmonics would decide, and they match any prior.
-    const auto loudness = [&](const auto& share) {
-      return sum_over_bins(band_count, [&](int b) { return share(b) * std::sqrt(magnitude[b]); });
-    };
-    const float total = loudness([](int /*b*/) { return 1.0F; }) + tiny_power;
-    const float spoken = loudness([&](int b) { return voice[b]; }) / total;
-    if (spoken > speech_share) {
-      spoken_ = mix(spoken_, spoken, window_rate_);
-      kept_ = mix(kept_, loudness([&](int b) { return min(talker[b], voice[b]); }) / total, window_rate_);
-      count(kept_ > matching_share * spoken_);
-    }
+void Fallback::apply(const Powers& powers, const Verdict& verdict, const Row& magnitude,
+                     std::array<BandGains, band_count>& gains) {
+  if (matched_seconds_ >= proven) {
+    return;
   }
+  // Roots, or the lowest harmonics would decide, and they match any prior.
+  const auto loudness = [&](const auto& share) {
+    return sum_over_bins(band_count, [&](int b) { return share(b) * std::sqrt(magnitude[b]); });
+  };
+  const float total = loudness([](int /*b*/) { return 1.0F; }) + tiny_power;
+  const auto share_of = [&](const Row& row) { return loudness([&](int b) { return row[b]; }) / total; };
+  const float kept = share_of(verdict.talker);
+  const float voices = share_of(verdict.voice);
+
   const bool lost = unmatched_seconds_ > patience + patience_per_match * matched_seconds_;
   amount_ = mix(amount_, lost ? 1 : 0, fade_rate_);
-  return amount_;
+  const bool suspect = lost || matching_share * voices - kept > suspect_share;
+  awake_seconds_ = suspect ? wake_seconds : max(awake_seconds_ - hop_, 0);
+  if (awake_seconds_ == 0) {
+    weigh(voices, kept);
+    return;
+  }
+
+  Powers lone{};
+  for (int b = 0; b < band_count; ++b) {
+    lone[b].output = lone[b].reference = powers[b].reference;
+  }
+  const Row& plain = alone_.listen(lone, Guidance::none, false).talker;
+  weigh(max(share_of(plain), voices), kept);
+  for (int b = 0; b < band_count; ++b) {
+    gains[b].beam_share *= 1 - amount_;
+    gains[b].gain = mix(gains[b].gain, plain[b], amount_);
+  }
 }
 
 }  // namespace dualmic::learned

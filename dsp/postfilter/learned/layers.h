@@ -5,9 +5,9 @@
 
 namespace dualmic::learned {
 
-template <int Width>
+template <int Width, class Value = float>
 struct VectorOf {
-  using Type [[gnu::vector_size(Width * sizeof(float)), gnu::aligned(sizeof(float))]] = float;
+  using Type [[gnu::vector_size(Width * sizeof(float)), gnu::aligned(sizeof(float))]] = Value;
 };
 
 // Channels by bands. Zeros lie between the rows, so that a convolution across bands needs no edge cases.
@@ -53,8 +53,9 @@ void in_each_band(const Dense<In, Out>& layer, const Input& input, Output& outpu
 
 // One layer for the whole frame.
 template <int Width, int In, int Out>
-void in_frame(const Dense<In, Out>& layer, const float* input, float* output) {
+void in_frame(const PackedDense<In, Out>& layer, const float* input, float* output) {
   using Vector = typename VectorOf<Width>::Type;
+  using Bits = typename VectorOf<Width, std::uint32_t>::Type;
   constexpr int columns = Out / Width % 9 == 0 ? 9 : 8;
   static_assert(Out % (columns * Width) == 0);
   for (int first = 0; first < Out; first += columns * Width) {
@@ -63,10 +64,13 @@ void in_frame(const Dense<In, Out>& layer, const float* input, float* output) {
     for (int i = 0; i < columns; ++i) {
       sums[i] = reinterpret_cast<const Vector*>(&layer.bias[first])[i];
     }
-    for (int unit = 0; unit < In; ++unit) {
+    for (int unit = 0; unit < In; unit += 2) {
 #pragma GCC unroll 9
       for (int i = 0; i < columns; ++i) {
-        sums[i] += input[unit] * reinterpret_cast<const Vector*>(&layer.weight[unit][first])[i];
+        const auto pairs =
+            reinterpret_cast<Bits>(reinterpret_cast<const Vector*>(&layer.pairs[unit / 2][first])[i]);
+        sums[i] += input[unit] * reinterpret_cast<Vector>(pairs << 16U);
+        sums[i] += input[unit + 1] * reinterpret_cast<Vector>(pairs & 0xffff0000U);
       }
     }
 #pragma GCC unroll 9

@@ -16,6 +16,13 @@ struct Dense {
   float bias[Out];
 };
 
+// The same with bfloat16 weights, for layers that use each weight once a frame and so wait on the cache.
+template <int In, int Out>
+struct PackedDense {
+  float pairs[In / 2][Out];  // an even input's weight in the low half of the bits, the next one's in the high
+  float bias[Out];
+};
+
 template <int In, int Out>
 struct StageWeights {
   float band_bias[channels][band_count];
@@ -27,9 +34,9 @@ struct StageWeights {
 
 // In the order of weights.bin, which holds little-endian floats. training/model.py is the same network.
 struct alignas(64) Weights {
-  Dense<summary_channels * band_count, 3 * frame_units> frame_input;  // reset, update, candidate
-  Dense<frame_units, 3 * frame_units> frame_recurrent;
-  Dense<frame_units, summary_channels * band_count> frame_output;
+  PackedDense<summary_channels * band_count, 3 * frame_units> frame_input;  // reset, update, candidate
+  PackedDense<frame_units, 3 * frame_units> frame_recurrent;
+  PackedDense<frame_units, summary_channels * band_count> frame_output;
   StageWeights<feature_count, summary_channels> first;
   StageWeights<channels + summary_channels, outputs> second;
 };
