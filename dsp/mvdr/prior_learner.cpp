@@ -4,7 +4,7 @@ namespace dualmic::mvdr {
 namespace {
 
 constexpr int offset = max_lanes;
-constexpr float other_voices = 0.5F;  // the weight of speech that does not fit the prior so far
+constexpr float other_voices = 0.7F;  // the weight of speech that does not fit the prior so far
 constexpr float doubt = 0.002F;       // the weight of "unrelated channels", against all sound heard
 constexpr float pause_forgetting = 0.15F;
 constexpr float between_share = 0.2F;
@@ -17,7 +17,7 @@ void PriorLearner::learn(const Spectrum& y1, const Spectrum& y2, const Bins& tal
                          float rate, Prior& prior) {
   const float total = sum_over_bins(bins_, [&](int k) { return norm(y1[k]); });
   const float spoken = sum_over_bins(bins_, [&](int k) {
-    const float weight = square(square(mix(talker[k], voice[k], other_voices)));
+    const float weight = square(square(max(talker[k], other_voices * voice[k])));
     weight_[k] = weight;
     return weight * norm(y1[k]);
   });

@@ -18,7 +18,7 @@ struct Evidence {
   Guidance guidance;
   // The back-to-back paper's eq. 12, or null. The post-filter applies it: the processor must not as well.
   const Bins* spatial_probability = nullptr;
-  // Whether to keep every voice once it is clear that a given RTF matches none.
+  // Whether to keep every voice once it is clear that the RTF matches none.
   bool may_fall_back = false;
 };
 

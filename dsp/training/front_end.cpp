@@ -30,8 +30,6 @@ void record_product(const learned::Bands& bands, const Spectrum& a, const Spectr
   }
 }
 
-Framing trained_framing() { return Framing::nearest(rate, 2 * learned::trained_hop_seconds, 0.5); }
-
 }  // namespace
 
 class FrontEnd {
@@ -48,13 +46,18 @@ public:
     LearnedFilter& filter = processor.post_filter().learned();
     filter.network().use_weights(weights_);
 
-    const Framing framing = trained_framing();
-    Lesson lesson = make_lesson(rig, sources_, (frames + 1) * framing.hop, random_);
+    // At a shorter hop the network slows its recurrences, so the trainer sees every `stride`th frame.
+    const Framing framing = enhancer.framing();
+    const learned::Bands bands(framing);
+    const auto stride =
+        static_cast<std::size_t>(std::lround(learned::trained_hop_seconds / framing.hop_seconds()));
+    Lesson lesson = make_lesson(rig, sources_, (frames * stride - 1) * framing.hop + framing.size, random_);
     lesson.mixture.scale(level);
     lesson.targets.scale(level);
-    record_targets(lesson.targets, frames);
+    record_targets(lesson.targets, framing, frames * stride);
     OutputFilters unused(framing.bins());
     Spectrum cancelled(framing.bins());
+    std::size_t seen = 0;
     std::size_t done = 0;
     offline::for_each_frame(lesson.mixture, framing, [&](const Frame& frame) {
       if (!frame.complete) {
@@ -66,17 +69,20 @@ public:
       } else {
         processor.process(y1, frame.spectra[1], unused);
       }
+      if (seen++ % stride != 0) {
+        return;
+      }
       for_each_bin(framing.bins(), [&](int k) { cancelled.set(k, y1[k] - filter.beam_output()[k]); });
-      const auto& [target, voices] = targets_[done];
+      const auto& [target, voices] = targets_[done * stride];
       features[done] = filter.features();
       Products& out = products[done++];
-      record_product(bands_, y1, y1, out.yy);
-      record_product(bands_, y1, cancelled, out.yc);
-      record_product(bands_, cancelled, cancelled, out.cc);
-      record_product(bands_, y1, target, out.yx);
-      record_product(bands_, cancelled, target, out.cx);
-      record_product(bands_, target, target, out.xx);
-      record_product(bands_, voices, voices, out.vv);
+      record_product(bands, y1, y1, out.yy);
+      record_product(bands, y1, cancelled, out.yc);
+      record_product(bands, cancelled, cancelled, out.cc);
+      record_product(bands, y1, target, out.yx);
+      record_product(bands, cancelled, target, out.cx);
+      record_product(bands, target, target, out.xx);
+      record_product(bands, voices, voices, out.vv);
     });
     if (done != frames) {
       throw Error("a scene held samples that the front end rejects");
@@ -95,8 +101,7 @@ private:
     return rig;
   }
 
-  void record_targets(Stereo& targets, std::size_t frames) {
-    const Framing framing = trained_framing();
+  void record_targets(Stereo& targets, const Framing& framing, std::size_t frames) {
     // Frames of zeros would be skipped, and the targets would slip.
     for (std::size_t i = 0; i < targets.frames(); i += framing.hop) {
       targets.at(i, 0) += 1e-9F;
@@ -114,7 +119,7 @@ private:
   Random random_;
   Sources sources_;
   std::vector<Rig> rigs_;
-  learned::Bands bands_{trained_framing()};
+
   std::vector<std::array<Spectrum, 2>> targets_;
 };
 
@@ -136,7 +141,7 @@ void front_end_run(FrontEnd* front_end, const float* weights, std::size_t frames
 
 // Two matrices of [band][bin]: each bin's share of a band's gain, and whether it lies in the band.
 void front_end_bands(float* shares, float* members) {
-  const Framing framing = trained_framing();
+  const Framing framing = Framing::nearest(rate, 2 * learned::trained_hop_seconds, 0.5);
   learned::Bands bands(framing);
   Gains gains(framing.bins());
   for (int band = 0; band < learned::band_count; ++band) {

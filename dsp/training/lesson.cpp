@@ -107,7 +107,8 @@ private:
     const double start = random_.uniform();
     start_ =
         start < 0.3 ? 0 : (start < 0.85 ? random_.uniform(0.1, 1.5) : random_.uniform(1.5, seconds_ - 2));
-    end_ = random_.chance(0.1) ? random_.uniform(start_ + 1, seconds_) : INFINITY;
+    end_ =
+        random_.chance(0.14) ? random_.uniform(start_ + 1, std::max(start_ + 1.5, seconds_ - 3)) : INFINITY;
     wanted_ = voice(place_, start_, end_, !wrong_prior_ && random_.chance(0.15));
   }
 
@@ -130,7 +131,7 @@ private:
     other.scale(amplitude_from_db(ruled_out ? -snr : -std::max(snr, random_.uniform(0, 4))));
     if (!ruled_out) {
       Stereo kept = other;
-      gate(kept, start_ > 0 ? start_ : -1, end_ + 2.5, 0.3, 0, 1);
+      gate(kept, start_ > 0 ? start_ : -1, end_ + 2, 0.3, 0, 1);
       const bool both = rig_.one_microphone() && snr < 8;
       const Stereo& wanted = both ? other : kept;
       wanted_.add(wanted);

@@ -1,6 +1,7 @@
 #include "training/rig.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.h"
 #include "core/fast_math.h"
@@ -16,6 +17,10 @@ using offline::Place;
 using offline::Room;
 
 constexpr double at_the_ear_metres = 0.2;
+// Frame duration and overlap.
+constexpr std::array other_framings{std::pair{0.016, 0.5},     std::pair{0.016, 0.5},
+                                    std::pair{0.02, 0.5},      std::pair{0.025, 0.75},
+                                    std::pair{0.048, 2 / 3.0}, std::pair{0.064, 0.75}};
 
 // A unit tap at `delay`, followed by random ones that hold the energy `echoes` squared.
 Mono echo_taps(std::size_t count, std::size_t delay, double echoes, Random& random) {
@@ -86,7 +91,12 @@ void Rig::choose_settings(const Sources& sources, Random& random) {
   const bool back_to_back = kind_ == Kind::back_to_back && random.chance(0.92);
   settings_ = Settings::defaults(back_to_back ? Method::back_to_back : Method::mvdr);
   settings_.post_filter = PostFilterKind::learned;
-  one_microphone_ = random.chance(0.06);
+  if (random.chance(0.08)) {
+    const std::size_t choice = random.index(other_framings.size());
+    settings_.frame_duration = other_framings[choice].first;
+    settings_.overlap = other_framings[choice].second;
+  }
+  one_microphone_ = random.chance(0.08);
   const double told = random.uniform();
   prior_given_ = !one_microphone_ && (back_to_back || told < 0.58);
   if (back_to_back) {

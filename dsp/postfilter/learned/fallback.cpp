@@ -7,6 +7,7 @@ namespace {
 constexpr float suspect_share = 0.05F;
 constexpr float speech_share = 0.15F;
 constexpr float matching_share = 0.62F;  // of the speech
+constexpr float silence_to_wake = 0.7F;  // seconds, as is the next
 constexpr float wake_seconds = 4;
 // Seconds of speech; pauses do not count.
 constexpr float run_to_match = 0.3F;
@@ -23,7 +24,7 @@ Fallback::Fallback(const Framing& framing)
       fade_rate_(smoothing(hop_, 0.1)),
       alone_(framing) {}
 
-void Fallback::weigh(float spoken, float kept) {
+void Fallback::weigh(float spoken, float kept, bool given) {
   if (spoken < speech_share) {
     return;
   }
@@ -32,15 +33,18 @@ void Fallback::weigh(float spoken, float kept) {
   const bool matching = kept_ > matching_share * spoken_;
   run_seconds_ = clamp(run_seconds_ + (matching ? hop_ : -hop_), 0, run_to_match);
   if (run_seconds_ == run_to_match) {
-    matched_seconds_ += hop_;
+    matched_seconds_ += given ? hop_ : 0;
+    since_match_ = 0;
     unmatched_seconds_ = 0;
   } else if (!matching) {
     unmatched_seconds_ += hop_;
   }
 }
 
-void Fallback::apply(const Powers& powers, const Verdict& verdict, const Row& magnitude,
+void Fallback::apply(Guidance guidance, const Powers& powers, const Verdict& verdict, const Row& magnitude,
                      std::array<BandGains, band_count>& gains) {
+  const bool given = guidance == Guidance::given;
+  matched_seconds_ = given ? matched_seconds_ : 0;
   if (matched_seconds_ >= proven) {
     return;
   }
@@ -56,9 +60,11 @@ void Fallback::apply(const Powers& powers, const Verdict& verdict, const Row& ma
   const bool lost = unmatched_seconds_ > patience + patience_per_match * matched_seconds_;
   amount_ = mix(amount_, lost ? 1 : 0, fade_rate_);
   const bool suspect = lost || matching_share * voices - kept > suspect_share;
-  awake_seconds_ = suspect ? wake_seconds : max(awake_seconds_ - hop_, 0);
+  since_match_ = min(since_match_ + hop_, silence_to_wake);
+  const bool needed = since_match_ == silence_to_wake || amount_ > 0.01F;
+  awake_seconds_ = needed ? (suspect ? wake_seconds : max(awake_seconds_ - hop_, 0)) : 0;
   if (awake_seconds_ == 0) {
-    weigh(voices, kept);
+    weigh(voices, kept, given);
     return;
   }
 
@@ -67,10 +73,11 @@ void Fallback::apply(const Powers& powers, const Verdict& verdict, const Row& ma
     lone[b].output = lone[b].reference = powers[b].reference;
   }
   const Row& plain = alone_.listen(lone, Guidance::none, false).talker;
-  weigh(max(share_of(plain), voices), kept);
+  weigh(max(share_of(plain), voices), kept, given);
   for (int b = 0; b < band_count; ++b) {
     gains[b].beam_share *= 1 - amount_;
-    gains[b].gain = mix(gains[b].gain, plain[b], amount_);
+    gains[b].gain = mix(gains[b].gain, max(gains[b].gain, plain[b]), amount_);
+    gains[b].talker = given ? gains[b].talker : gains[b].gain;
   }
 }
 

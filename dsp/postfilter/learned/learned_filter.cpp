@@ -16,8 +16,8 @@ void LearnedFilter::estimate(const Evidence& evidence, Gains& gains) {
   for (int b = 0; b < learned::band_count; ++b) {
     bands[b] = {verdict.talker[b], verdict.beam_share[b], verdict.voice[b], verdict.talker[b]};
   }
-  if (evidence.may_fall_back && evidence.guidance == Guidance::given) {
-    fallback_.apply(powers, verdict, listener_.features.magnitude(), bands);
+  if (evidence.may_fall_back) {
+    fallback_.apply(evidence.guidance, powers, verdict, listener_.features.magnitude(), bands);
   }
   bands_.spread(bands, gains);
   top_octave_.extend(bands, evidence.beam.output, gains);
