@@ -94,11 +94,11 @@ Directivity DirectivityBuilder::finish() const {
   return directivity;
 }
 
-// A phase mismatch between the capsules is the same both ways, and drops out. In this band the phase does not
-// wrap for capsules up to 5 cm apart.
+// A phase mismatch between the capsules is the same both ways, and drops out. Directional capsules add
+// phase of their own in the bass, so the fit leans on the treble; what it has found so far unwraps the rest.
 double acoustic_spacing(const Directivity& directivity) {
   constexpr double lowest_hz = 200;
-  constexpr double highest_hz = 1600;
+  constexpr double highest_hz = 8000;
   const std::vector<double>& angles = directivity.degrees;
   const auto nearest = [&](double wanted) {
     return std::ranges::min_element(angles, {}, [=](double angle) { return distance(angle, wanted); }) -
@@ -116,7 +116,9 @@ double acoustic_spacing(const Directivity& directivity) {
     };
     if (const double hz = directivity.hz[row]; hz >= lowest_hz && hz <= highest_hz) {
       const double phase_per_metre = span * 2 * std::numbers::pi * hz / speed_of_sound;
-      fitted += phase_per_metre * std::arg(lead(ahead) * std::conj(lead(behind)));
+      const double expected = weight > 0 ? phase_per_metre * fitted / weight : 0;
+      const double surplus = std::arg(lead(ahead) * std::conj(lead(behind)) * std::polar(1.0, -expected));
+      fitted += phase_per_metre * (expected + surplus);
       weight += phase_per_metre * phase_per_metre;
     }
   }

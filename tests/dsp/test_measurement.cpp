@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/fast_math.h"
+#include "offline/directivity.h"
 #include "offline/directivity_table.h"
 #include "offline/resample.h"
 #include "offline/simulation/setups.h"
@@ -87,6 +88,21 @@ void delay_and_drift_are_found() {
   for (const double drift : {-180e-6, 25e-6}) {
     g_assert_cmpfloat_with_epsilon(find_clock_drift(source, with_clock_drift(source, drift), 16000), drift,
                                    1e-6);
+  }
+}
+
+// The capsules lose their directivity in the bass, which turns the phase there, and differ in delay.
+void spacing_is_read_from_the_phases() {
+  for (const double spacing : {0.0096, 0.06}) {
+    DirectivityBuilder builder;
+    for (int hz = 100; hz <= 8000; hz += 100) {
+      const std::complex<double> far_side = 0.35 + 0.4 / std::complex(1.0, hz / 400.0);
+      const auto late = std::polar(1.0, radians(-360 * hz * spacing / speed_of_sound));
+      const auto mismatch = std::polar(1.2, hz * 1e-4);
+      builder.add(0, hz, {1, far_side * late * mismatch});
+      builder.add(180, hz, {far_side * late, mismatch});
+    }
+    g_assert_cmpfloat_with_epsilon(acoustic_spacing(builder.finish()), spacing, 0.0015);
   }
 }
 
@@ -184,6 +200,7 @@ int main(int argc, char** argv) {
   g_test_init(&argc, &argv, nullptr);
   g_test_add_func("/response/minimum-of-equation-22", fit_is_the_minimum_of_equation_22);
   g_test_add_func("/response/delay-and-drift", delay_and_drift_are_found);
+  g_test_add_func("/directivity/spacing", spacing_is_read_from_the_phases);
   g_test_add_func("/table/values", table_gives_its_values);
   g_test_add_func("/table/however-saved", table_reads_the_same_however_saved);
   g_test_add_func("/table/refusals", bad_tables_are_refused_with_the_cause);
