@@ -12,12 +12,13 @@ from scenes import (
     Scene,
     calibrate,
     dualmic,
+    enhance,
     evaluate,
+    mean_pesq,
+    mixes,
     noise_options,
     print_table,
     report,
-    score_element,
-    score_input,
     scratch_folder,
     simulate,
 )
@@ -50,6 +51,10 @@ COMBINATIONS = [
 Results = dict[tuple[int, str], Figures]  # by SNR and estimator
 
 
+def score(scenes: list[Scene], *options: str) -> Figures:
+    return evaluate(scenes, *options) | {"pesq": mean_pesq(scenes, enhance(scenes, *options))}
+
+
 def compare_estimators(position: str) -> Results:
     profile = calibrate(position)
     results = {}
@@ -60,10 +65,13 @@ def compare_estimators(position: str) -> Results:
             )
             for i, room in enumerate(SURROUNDINGS)
         ]
-        results[snr, "noisy"] = score_input(scenes)
         for estimator in ESTIMATORS:
             options = ["--preset", "paper", "--profile", profile, "--rtf-estimator", estimator]
-            results[snr, estimator] = evaluate(scenes, *options) | score_element(scenes, *options)
+            results[snr, estimator] = score(scenes, *options)
+        results[snr, "noisy"] = {
+            "pesq": mean_pesq(scenes, mixes(scenes)),
+            "stoi": results[snr, "ekf"]["stoi_before"],
+        }
     return results
 
 
@@ -117,7 +125,7 @@ def design_beams() -> str:
 def back_to_back_scenes(for_tuning: bool) -> list[Scene]:
     noises = ["steady", "babble", "steady --noise-direction 120", "talker"]
     scenes = []
-    for i, (snr, noise) in enumerate(product([0, 5, 10, 15], noises)):
+    for i, (snr, noise) in enumerate(product([0, 10], noises)):
         speech = TRAINING_SPEECH * 2 if for_tuning else TEST_SPEECH[i % len(TEST_SPEECH)]
         source = noise_options(noise, speech)
         seed = i + 2000 * for_tuning
@@ -134,9 +142,7 @@ def back_to_back_paper() -> None:
     tuning, test = back_to_back_scenes(for_tuning=True), back_to_back_scenes(for_tuning=False)
 
     def tuned_row(features: str) -> list[str]:
-        fit = report(
-            "tune", "--force", "-o", "fit.profile", "--features", features, *paper, *(s.mix for s in tuning)
-        )
+        fit = report("tune", "--force", "-o", "fit.profile", "--features", features, *paper, *mixes(tuning))
         gains = [f"{row['gain']:.2f}" if row["feature"] in features else "" for row in fit["features"]]
         result = evaluate(test, "--element", BACK_TO_BACK, "--profile", "fit.profile")
         return [*gains, f"{fit['errors'][1]['after']:.3f}", f"{result['snr_gain_db']:.1f}"]
@@ -147,11 +153,11 @@ def back_to_back_paper() -> None:
         map(tuned_row, COMBINATIONS),
     )
 
-    noisy = score_input(test)
+    noisy_pesq = mean_pesq(test, mixes(test))
 
     def stage_row(name: str, *options: str) -> list[str]:
-        result = evaluate(test, *paper, *options) | score_element(test, *paper, *options)
-        gains = f"{result['pesq'] - noisy['pesq']:+.2f}", f"{result['stoi'] - noisy['stoi']:+.3f}"
+        result = score(test, *paper, *options)
+        gains = f"{result['pesq'] - noisy_pesq:+.2f}", f"{result['stoi'] - result['stoi_before']:+.3f}"
         return [name, f"{result['snr_gain_db']:.1f}", *gains, f"{result['speech_gain_db']:.1f}"]
 
     print_table(

@@ -2,6 +2,7 @@
 
 import subprocess
 from itertools import product
+from statistics import fmean
 
 from scenes import (
     BACK_TO_BACK,
@@ -10,11 +11,12 @@ from scenes import (
     Figures,
     Scene,
     calibrate,
+    enhance,
+    mean_pesq,
+    mixes,
     noise_options,
     print_table,
-    score_element,
-    score_files,
-    score_input,
+    report,
     scratch_folder,
     simulate,
 )
@@ -45,6 +47,14 @@ def run_webrtcdsp(scene: Scene) -> str:
     return output
 
 
+def score(scenes: list[Scene], files: list[str]) -> Figures:
+    pairs = zip(scenes, files, strict=True)
+    stoi = fmean(
+        report("evaluate", "--clean", scene.speech, file)["files"][0]["stoi"] for scene, file in pairs
+    )
+    return {"pesq": mean_pesq(scenes, files), "stoi": stoi}
+
+
 def gain(after: Figures, before: Figures) -> str:
     return f"{after['pesq'] - before['pesq']:+.2f} / {after['stoi'] - before['stoi']:+.3f}"
 
@@ -52,11 +62,11 @@ def gain(after: Figures, before: Figures) -> str:
 def row(device: str) -> list[str]:
     scenes = noisy_scenes(device)
     element = BACK_TO_BACK if device == "back-to-back" else "dualmic-mvdr"
-    noisy = score_input(scenes)
+    noisy = score(scenes, mixes(scenes))
     results = [
-        score_files(scenes, [run_webrtcdsp(scene) for scene in scenes]),
-        score_element(scenes, "--element", element),
-        score_element(scenes, "--element", element, "--profile", calibrate(device, element)),
+        score(scenes, [run_webrtcdsp(scene) for scene in scenes]),
+        score(scenes, enhance(scenes, "--element", element)),
+        score(scenes, enhance(scenes, "--element", element, "--profile", calibrate(device, element))),
     ]
     return [device, f"{noisy['pesq']:.2f} / {noisy['stoi']:.3f}", *(gain(each, noisy) for each in results)]
 

@@ -78,29 +78,32 @@ def calibrate(device: str, element: str = "dualmic-mvdr") -> str:
     return profile
 
 
-def score_files(scenes: Sequence[Scene], files: Sequence[str]) -> Figures:
-    """Mean wideband PESQ and STOI, against the talker as the primary microphone hears them."""
-    pesqs, stois = [], []
-    for scene, file in zip(scenes, files, strict=True):
-        clean, heard = (soundfile.read(path, always_2d=True)[0][:, 0] for path in (scene.speech, file))
-        pesqs.append(pesq(RATE, clean, heard, "wb"))
-        stois.append(report("evaluate", "--clean", scene.speech, file)["files"][0]["stoi"])
-    return {"pesq": fmean(pesqs), "stoi": fmean(stois)}
+def mean_pesq(scenes: Sequence[Scene], files: Sequence[str]) -> float:
+    """Wideband, against the talker as the primary microphone hears them."""
+
+    def first_channel(path: str) -> Any:
+        return soundfile.read(path, always_2d=True)[0][:, 0]
+
+    return fmean(
+        pesq(RATE, first_channel(scene.speech), first_channel(file), "wb")
+        for scene, file in zip(scenes, files, strict=True)
+    )
 
 
-def score_input(scenes: Sequence[Scene]) -> Figures:
-    return score_files(scenes, [scene.mix for scene in scenes])
+def mixes(scenes: Sequence[Scene]) -> list[str]:
+    return [scene.mix for scene in scenes]
 
 
 def evaluate(scenes: Sequence[Scene], *options: object) -> Figures:
     """The last row of `dualmic evaluate`: the means."""
-    return report("evaluate", *options, *(scene.mix for scene in scenes))["scenes"][-1]
+    return report("evaluate", *options, *mixes(scenes))["scenes"][-1]
 
 
-def score_element(scenes: Sequence[Scene], *options: object) -> Figures:
+def enhance(scenes: Sequence[Scene], *options: object) -> list[str]:
+    """Returns the enhanced files, which the next call replaces."""
     Path("enhanced").mkdir(exist_ok=True)
-    dualmic("enhance", "--force", "--into", "enhanced", *options, *(scene.mix for scene in scenes))
-    return score_files(scenes, [f"enhanced/{scene.mix}" for scene in scenes])
+    dualmic("enhance", "--force", "--into", "enhanced", *options, *mixes(scenes))
+    return [f"enhanced/{mix}" for mix in mixes(scenes)]
 
 
 def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
