@@ -6,7 +6,8 @@ namespace dualmic::backtoback {
 namespace {
 
 constexpr double seconds_between_looks = 0.064;
-constexpr double memory_seconds = 20;
+constexpr double long_memory_seconds = 20;
+constexpr double short_memory_seconds = 0.4;
 // The band is as high as speech allows, for a clear phase difference, yet well below where that wraps.
 constexpr double highest_hz = 6000;
 constexpr double highest_phase = 1.5;
@@ -18,6 +19,7 @@ constexpr float side_width = 0.4F;  // in cos(angle)
 // How far sound from near the axis may move the estimate from what sound from the side has shown.
 constexpr float axis_limit_db = 4;
 constexpr float largest_db = 15;
+constexpr float evidence_of_jump = 0.3F;  // more than sound along the axis ever gives
 constexpr float evidence_at_start = 0.05F;
 
 }  // namespace
@@ -25,9 +27,9 @@ constexpr float evidence_at_start = 0.05F;
 CapsuleMismatch::CapsuleMismatch(const Framing& framing, float expected_db)
     : framing_(framing),
       hops_between_looks_(static_cast<int>(std::lround(seconds_between_looks / framing.hop_seconds()))),
-      retention_(1 - smoothing(seconds_between_looks, memory_seconds)),
       whitening_(framing.bins()),
       expected_db_(expected_db),
+      lately_{expected_db},
       from_the_side_{expected_db},
       from_anywhere_{expected_db} {}
 
@@ -90,13 +92,20 @@ void CapsuleMismatch::learn(Covariance sound, float full_phase) {
   const float coherence = norm(sound.cross) / (sound.first * sound.second + tiny_power);
   const float weight = sideways * square(coherence);
   const float measured = axis_db_ * cosine - level_difference(sound.first, sound.second);
-  from_the_side_.add(measured, weight * square(sideways), retention_);
+  lately_.add(measured, weight, short_memory_seconds);
+  // A finger over a capsule, or a turn of a gain knob, must not have to outweigh the long memory.
+  if (lately_.evidence > evidence_of_jump && std::abs(lately_.db - db()) > axis_limit_db) {
+    from_the_side_ = from_anywhere_ = lately_;
+    return;
+  }
+  from_the_side_.add(measured, weight * square(sideways), long_memory_seconds);
   const float anchor = from_the_side_.db;
-  from_anywhere_.add(clamp(measured, anchor - axis_limit_db, anchor + axis_limit_db), weight, retention_);
+  from_anywhere_.add(clamp(measured, anchor - axis_limit_db, anchor + axis_limit_db), weight,
+                     long_memory_seconds);
 }
 
-void CapsuleMismatch::Mean::add(float value_db, float weight, float retention) {
-  evidence = retention * evidence + weight;
+void CapsuleMismatch::Mean::add(float value_db, float weight, double memory_seconds) {
+  evidence = (1 - smoothing(seconds_between_looks, memory_seconds)) * evidence + weight;
   db = clamp(mix(db, value_db, weight / (evidence + evidence_at_start)), -largest_db, largest_db);
 }
 

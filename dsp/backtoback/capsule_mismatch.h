@@ -19,7 +19,7 @@ public:
 
 private:
   struct Mean {
-    void add(float value_db, float weight, float retention);
+    void add(float value_db, float weight, double memory_seconds);
 
     float db;
     float evidence = 0;
@@ -29,7 +29,6 @@ private:
 
   Framing framing_;
   int hops_between_looks_;
-  float retention_;
   int first_bin_ = 0;
   int band_bins_ = 0;
   float phase_per_bin_ = 0;
@@ -37,7 +36,7 @@ private:
   Bins whitening_;
   float expected_db_;
   int hops_to_wait_ = 0;
-  Mean from_the_side_, from_anywhere_;
+  Mean lately_, from_the_side_, from_anywhere_;
 };
 
 }  // namespace dualmic::backtoback

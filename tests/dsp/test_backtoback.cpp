@@ -142,6 +142,29 @@ void cardioids_work() {
   }
 }
 
+void a_sudden_mismatch_is_followed() {
+  constexpr std::size_t jump = 5 * rate;
+  Random random(3);
+  Scene scene = quiet_scene(heard(test::sentence(0), {.t60 = 0.3}));
+  const std::size_t frames = scene.speech.frames();
+  scene.add_noise(
+      diffuse_noise(steady_noise(500, rate, frames, random), Device::back_to_back(), rate, frames, random),
+      20);
+  const Stereo matched = scene.mixture();
+  const Mono expected = enhance(matched, looking(Look::front));
+  for (const double mismatch_db : {-9, 6, 9}) {
+    Stereo input = matched;
+    for (std::size_t i = jump; i < frames; ++i) {
+      input.at(i, 1) *= static_cast<float>(amplitude_from_db(mismatch_db));
+    }
+    const Mono output = enhance(input, looking(Look::front));
+    const double gain =
+        gain_db(std::span(expected).subspan(jump + rate), std::span(output).subspan(jump + rate));
+    g_test_message("%.1f dB", gain);
+    g_assert_cmpfloat(gain, >, -5);
+  }
+}
+
 void close_omnis_work() {
   Settings settings = looking(Look::front);
   settings.mic_spacing = 0.02;
@@ -280,6 +303,7 @@ int main(int argc, char** argv) {
   g_test_add_func("/polar/every-rate", every_rate_keeps_the_front_and_rejects_the_rear);
   g_test_add_func("/device/other-capsules-and-mismatch", other_capsules_and_mismatch_keep_the_talker);
   g_test_add_func("/device/cardioids", cardioids_work);
+  g_test_add_func("/device/sudden-mismatch", a_sudden_mismatch_is_followed);
   g_test_add_func("/device/close-omnis", close_omnis_work);
   g_test_add_func("/device/calibration", calibration_serves_both_looks);
   g_test_add_func("/music/lasting-sound", lasting_sound_from_the_look_direction_passes);
