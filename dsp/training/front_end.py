@@ -49,7 +49,9 @@ class FrontEnd:
     def run(self, weights: Tensor, features: Tensor, products: Tensor) -> None:
         """Fills in one new scene. Both arrays are contiguous, and [frame, row, band]."""
         frames = ctypes.c_size_t(len(features))
-        self.library.front_end_run(self._handle, _pointer(weights), frames, _pointer(features), _pointer(products))
+        self.library.front_end_run(
+            self._handle, _pointer(weights), frames, _pointer(features), _pointer(products)
+        )
 
     def bands(self) -> tuple[Tensor, Tensor]:
         """As [band, bin]: each bin's share of a band's gain, and whether it lies in the band."""

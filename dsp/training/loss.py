@@ -89,7 +89,9 @@ class Loss(nn.Module):
         missed = (power - 2 * gain * agreement + 1.003 * target).relu().mean(1) @ self.bin_share
         # The logarithm above would rather give up on a hard scene than risk its noise; this forbids that.
         wanted_level = target.mean(1) @ self.bin_share
-        lost = (0.88 * wanted_level - (gain * agreement).mean(1) @ self.bin_share).relu() / (wanted_level + 0.02)
+        lost = (0.88 * wanted_level - (gain * agreement).mean(1) @ self.bin_share).relu() / (
+            wanted_level + 0.02
+        )
         any_voice = power_of(voice.square() * yy + FAINT, 0.15) - power_of(vv + FAINT, 0.15)
         return torch.stack(
             [

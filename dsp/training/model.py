@@ -30,7 +30,9 @@ class FastStage(torch.autograd.Function):
     """Stage.plain, by the product's own kernels and a gradient written for them."""
 
     @staticmethod
-    def forward(ctx: Any, library: ctypes.CDLL, weights: Tensor, x: Tensor, side: Tensor | None, state: Tensor) -> tuple[Tensor | None, Tensor, Tensor]:
+    def forward(
+        ctx: Any, library: ctypes.CDLL, weights: Tensor, x: Tensor, side: Tensor | None, state: Tensor
+    ) -> tuple[Tensor | None, Tensor, Tensor]:
         scenes, frames = x.shape[:2]
         states = x.new_empty(scenes, frames + 1, CHANNELS, BANDS)
         states[:, 0] = state
@@ -66,7 +68,9 @@ class Stage(nn.Module):
         super().__init__()
         self.band_bias = nn.Parameter(0.3 + 0.3 * torch.randn(CHANNELS, 1) * torch.linspace(-1, 1, BANDS))
         self.entry = nn.Linear(inputs, CHANNELS)
-        self.across_bands = nn.Parameter(0.2 * torch.randn(CHANNELS, CELL_TAPS) + 0.8 * (torch.arange(CELL_TAPS) == CELL_TAPS // 2))
+        self.across_bands = nn.Parameter(
+            0.2 * torch.randn(CHANNELS, CELL_TAPS) + 0.8 * (torch.arange(CELL_TAPS) == CELL_TAPS // 2)
+        )
         self.cell = nn.Linear(CHANNELS, 2 * CHANNELS)
         self.cell.bias.data[:CHANNELS] = torch.linspace(-3, 2, CHANNELS)  # memories from 20 frames to one
         self.readout = nn.Linear(CHANNELS, readouts)
@@ -79,7 +83,9 @@ class Stage(nn.Module):
 
     def plain(self, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         entered = (_in_each_band(self.entry, x) + self.band_bias).relu()
-        spread = functional.conv1d(entered.flatten(0, 1), self.across_bands[:, None], padding="same", groups=CHANNELS)
+        spread = functional.conv1d(
+            entered.flatten(0, 1), self.across_bands[:, None], padding="same", groups=CHANNELS
+        )
         gate, candidate = _in_each_band(self.cell, spread.view_as(entered)).chunk(2, dim=2)
         states = []
         for frame in range(x.shape[1]):
@@ -88,7 +94,9 @@ class Stage(nn.Module):
         output = entered + torch.stack(states, dim=1)
         return output, _in_each_band(self.readout, output), state
 
-    def forward(self, x: Tensor, side: Tensor | None, state: Tensor, library: ctypes.CDLL | None) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(
+        self, x: Tensor, side: Tensor | None, state: Tensor, library: ctypes.CDLL | None
+    ) -> tuple[Tensor, Tensor, Tensor]:
         if library is None:
             return self.plain(x if side is None else torch.cat([x, side], dim=2), state)
         output, readout, state = FastStage.apply(library, self.packed(), x, side, state)
@@ -108,7 +116,9 @@ class Network(nn.Module):
         stage = torch.zeros(scenes, CHANNELS, BANDS)
         return stage, torch.zeros(1, scenes, FRAME_UNITS), stage
 
-    def forward(self, features: Tensor, state: State, library: ctypes.CDLL | None = None) -> tuple[Tensor, State]:
+    def forward(
+        self, features: Tensor, state: State, library: ctypes.CDLL | None = None
+    ) -> tuple[Tensor, State]:
         """Talker, beam share and voice. With no library, in plain PyTorch."""
         x, summary, first = self.first(features, None, state[0], library)
         remembered, frame = self.frame_gru(summary.flatten(2), state[1])
@@ -119,7 +129,11 @@ class Network(nn.Module):
     def rounded(self) -> "Network":
         """A copy with the precision of the packed weights."""
         network = copy.deepcopy(self)
-        for weight in (network.frame_gru.weight_ih_l0, network.frame_gru.weight_hh_l0, network.frame_output.weight):
+        for weight in (
+            network.frame_gru.weight_ih_l0,
+            network.frame_gru.weight_hh_l0,
+            network.frame_output.weight,
+        ):
             weight.data = weight.data.bfloat16().float()
         return network
 
@@ -135,9 +149,15 @@ class Network(nn.Module):
 
 def check_fast_stages(library: ctypes.CDLL) -> None:
     """Stops unless the C++ gradient agrees with autograd's."""
-    network, features, direction = Network(), torch.randn(2, 6, FEATURES, BANDS), torch.randn(2, 6, OUTPUTS, BANDS)
+    network, features, direction = (
+        Network(),
+        torch.randn(2, 6, FEATURES, BANDS),
+        torch.randn(2, 6, OUTPUTS, BANDS),
+    )
     plain, fast = (
-        torch.autograd.grad((network(features, network.first_state(2), by)[0] * direction).sum(), list(network.parameters()))
+        torch.autograd.grad(
+            (network(features, network.first_state(2), by)[0] * direction).sum(), list(network.parameters())
+        )
         for by in (None, library)
     )
     torch.testing.assert_close(fast, plain, rtol=1e-2, atol=2e-3)

@@ -48,7 +48,7 @@ def learning_rate(step: int, arguments: argparse.Namespace) -> float:
 
 @torch.no_grad()
 def export(network: Network, features: Tensor, folder: Path) -> None:
-    """weights.bin, and network-check.bin for the C++ test: for each frame, its features and then its outputs."""
+    """weights.bin, and network-check.bin for the C++ test: each frame's features, then its outputs."""
     (folder / "weights.bin").write_bytes(network.packed().numpy().tobytes())
     outputs, _ = network.rounded()(features[None], network.first_state(1))
     rows = torch.cat([features, outputs[0]], dim=1)
@@ -78,8 +78,12 @@ def train(arguments: argparse.Namespace) -> None:
     while optimiser.steps < arguments.steps:
         replay.renew(network, NEW_SCENES)
         scenes, state = replay.draw(), network.first_state(BATCH_SCENES)
-        for features, products in zip(*(x.split(CHUNK_FRAMES, 1) for x in (replay.features, replay.products)), strict=True):
-            outputs, state = network(torch.stack([features[scene] for scene in scenes]), state, front_end.library)
+        for features, products in zip(
+            *(x.split(CHUNK_FRAMES, 1) for x in (replay.features, replay.products)), strict=True
+        ):
+            outputs, state = network(
+                torch.stack([features[scene] for scene in scenes]), state, front_end.library
+            )
             step_terms = loss(outputs, torch.stack([products[scene] for scene in scenes]))
             step_terms.sum().backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 3, error_if_nonfinite=True)
@@ -88,7 +92,10 @@ def train(arguments: argparse.Namespace) -> None:
         if optimiser.steps % REPORT_STEPS == 0 or optimiser.steps >= arguments.steps:
             means = torch.stack(terms).mean(0)
             parts = " ".join(f"{term:.3f}" for term in means)
-            print(f"step {optimiser.steps} {time.monotonic() - started:.0f} s loss {means.sum():.3f} = {parts}", flush=True)
+            print(
+                f"step {optimiser.steps} {time.monotonic() - started:.0f} s loss {means.sum():.3f} = {parts}",
+                flush=True,
+            )
             terms.clear()
             torch.save((network, optimiser), checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
@@ -101,8 +108,8 @@ def main() -> None:
     parser.add_argument("--noise", type=Path, nargs="+", required=True, help="folders of noise")
     parser.add_argument("--work", type=Path, required=True, help="folder for the checkpoint and the weights")
     parser.add_argument("--library", type=Path, default=Path("build/dsp/training/libfront-end.so"))
-    parser.add_argument("--steps", type=int, default=80000)
-    parser.add_argument("--rate", type=float, default=2e-3, help="the highest learning rate")
+    parser.add_argument("--steps", type=int, default=36000)
+    parser.add_argument("--rate", type=float, default=2.2e-3, help="the highest learning rate")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
