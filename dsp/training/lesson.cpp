@@ -35,7 +35,7 @@ public:
         random_(random),
         room_(rig.room(random)),
         wrong_prior_(rig.prior_given() && rig.device().spacing > 0.04 && random.chance(0.1)),
-        place_(rig.talker_place(random.chance(0.18), random)),
+        place_(rig.talker_place(random.chance(rig.prior_given() ? 0.18 : 0.27), random)),
         wanted_{rate, Mono(2 * frames)},
         other_voices_(wanted_),
         noise_(wanted_) {}
@@ -128,14 +128,16 @@ private:
     const bool apart = random_.chance(narrow ? 0.5 : 0.88) || rig_.settings().method == Method::back_to_back;
     const bool ruled_out = apart && rig_.prior_given();
     Stereo other = voice(rig_.other_place(place_, apart, random_), 0, INFINITY);
-    other.scale(amplitude_from_db(ruled_out ? -snr : -std::max(snr, random_.uniform(0, 4))));
+    other.scale(amplitude_from_db(-snr));
     if (!ruled_out) {
+      // The closer the two are in level, the less sure anyone can be, and the more of both is kept.
+      const bool obvious = place_.metres < 0.25 && !rig_.one_microphone();
+      const float unsure =
+          obvious ? 0 : clamp(static_cast<float>((rig_.one_microphone() ? 10 : 5) - snr) / 6, 0, 1);
       Stereo kept = other;
-      gate(kept, start_ > 0 ? start_ : -1, end_ + 2, 0.3, 0, 1);
-      const bool both = rig_.one_microphone() && snr < 8;
-      const Stereo& wanted = both ? other : kept;
-      wanted_.add(wanted);
-      other.add(Stereo(wanted), -1);
+      gate(kept, start_ > 0 ? start_ : -1, end_ + 2, 0.3, unsure, 1);
+      wanted_.add(kept);
+      other.add(kept, -1);
     }
     other_voices_ = std::move(other);
   }

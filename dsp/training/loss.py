@@ -60,7 +60,7 @@ class Loss(nn.Module):
         return (0.12 * over_time(any_kind) + 0.0309 * over_time(additions)).mean()
 
     def envelopes(self, power: Tensor, target: Tensor) -> Tensor:
-        """One less the correlation of band envelopes in segments with speech, as in STOI."""
+        """One less the correlation of band envelopes in segments with speech, as in STOI; for each scene."""
         speech = (target @ self.bin_share > 1e-3).float()[..., None]
         heard, wanted = ((x @ self.third_octaves + FAINT).sqrt() * speech for x in (power, target))
         count = segment_sums(speech)
@@ -70,7 +70,7 @@ class Loss(nn.Module):
 
         spread = (covariance(heard, heard).relu() + FAINT) * (covariance(wanted, wanted).relu() + FAINT)
         weight = count * (count > 1.5 * BLOCK) / (3 * BLOCK)
-        return ((1 - covariance(heard, wanted) * spread.rsqrt()) * weight).mean()
+        return ((1 - covariance(heard, wanted) * spread.rsqrt()) * weight).mean((1, 2))
 
     def forward(self, outputs: Tensor, products: Tensor) -> Tensor:
         """The weighted terms. The products are named as in front_end.cpp."""
@@ -92,13 +92,15 @@ class Loss(nn.Module):
         lost = (0.88 * wanted_level - (gain * agreement).mean(1) @ self.bin_share).relu() / (
             wanted_level + 0.02
         )
+        garbled = self.envelopes(power, target)
+        worse_than_input = (garbled - self.envelopes(yy + FAINT, target)).relu()
         any_voice = power_of(voice.square() * yy + FAINT, 0.15) - power_of(vv + FAINT, 0.15)
         return torch.stack(
             [
                 0.5 * (spectral * self.emphasis).mean(),
-                0.6 * torch.log10(missed + 0.002).mean() + 5 * lost.square().mean(),
+                0.6 * torch.log10(missed + 0.002).mean() + 7 * lost.square().mean(),
                 1.2 * self.disturbance(power, target),
-                8 * self.envelopes(power, target),
+                (8 * garbled + 25 * worse_than_input).mean(),
                 12 * (any_voice.square() + any_voice.clamp(max=0).square()).mean(),
             ]
         )

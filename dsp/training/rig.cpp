@@ -165,7 +165,7 @@ Place Rig::talker_place(bool astray, Random& random) const {
     return {degrees, usual_place_.metres + random.uniform(-0.008, astray ? 0.06 : 0.012)};
   }
   if (astray) {
-    return {degrees + random.uniform(-10, 10), std::min(usual_place_.metres * random.uniform(1, 4), 3.0)};
+    return {degrees + random.uniform(-10, 10), std::min(usual_place_.metres * random.uniform(1, 6), 3.5)};
   }
   return {degrees, usual_place_.metres * random.log_uniform(0.7, 1.45)};
 }
