@@ -15,7 +15,7 @@ _dualmic() {
   # One option a line, as --name or --name=VALUE.
   local options choices
   options=$({ "$1" "${words[1]}" --help; "$1" "${words[1]}" --help-properties; } 2>/dev/null |
-    sed -n 's/^  \(-., \)\{0,1\}\(--[^ ]*\)  .*/\2/p')
+    sed -n 's/^  \(-., \)\{0,1\}\(--[^ ]*\) .*/\2/p')
   choices=$(grep -F -e "$prev=" <<<"$options" | cut -d= -f2)
   if [[ $prev == --* && $choices == *'|'* ]]; then
     mapfile -t COMPREPLY < <(compgen -W "$(tr '|' '\n' <<<"$choices" | grep -vx FILE)" -- "$cur")

@@ -26,16 +26,13 @@ int print(const std::string& text) {
 }
 
 int run_command(const Command& command, std::vector<std::string> words) {
-  const std::string program = formatted("dualmic %s", command.name);
-  g_set_prgname(program.c_str());
-  CommandLine line(command.arguments, formatted("%s.\n\n%s", command.summary, command.description),
-                   std::move(words));
+  CommandLine line(command.arguments, std::move(words));
   try {
     return command.run(line);
   } catch (const HelpWanted& help) {
     return print(help_text(command, help));
   } catch (const UsageError& error) {
-    tell(formatted("%s (see '%s --help')", error.what(), program.c_str()));
+    tell(formatted("%s (see 'dualmic %s --help')", error.what(), command.name));
     return exit_code::usage;
   }
 }

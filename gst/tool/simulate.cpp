@@ -7,6 +7,7 @@
 #include "offline/simulation/scene.h"
 #include "offline/simulation/setups.h"
 #include "settings/find_named.h"
+#include "tool/cli/progress.h"
 #include "tool/cli/report.h"
 #include "tool/cli/text.h"
 #include "tool/command.h"
@@ -22,7 +23,8 @@ constexpr double speech_level_db = -30;
 constexpr double highest_peak = 0.9;
 constexpr double pause_seconds = 0.4;
 constexpr double steady_corner_hz = 500;
-constexpr double most_seconds = 1800;
+constexpr std::size_t most_frames = most_frames_in_memory / 2;  // several copies are held
+constexpr std::size_t longest_response_seconds = 30;
 
 enum class NoiseField { diffuse, point, recorded };
 
@@ -114,6 +116,15 @@ Stereo read_two_channels(const std::string& path, int rate) {
   return sound;
 }
 
+Stereo read_response(const std::string& path, int rate) {
+  Stereo response = read_two_channels(path, rate);
+  if (response.frames() > longest_response_seconds * rate) {
+    throw Error(
+        formatted("%s: a response lasts at most %zu seconds", path.c_str(), longest_response_seconds));
+  }
+  return response;
+}
+
 // One utterance after another, each followed by a pause.
 MonoRecording read_speech(const std::vector<std::string>& paths, int rate) {
   MonoRecording speech{rate, {}};
@@ -122,9 +133,9 @@ MonoRecording read_speech(const std::vector<std::string>& paths, int rate) {
     speech.rate = utterance.rate;
     speech.samples.insert(speech.samples.end(), utterance.samples.begin(), utterance.samples.end());
     speech.samples.resize(speech.samples.size() + std::lround(pause_seconds * speech.rate));
-    if (static_cast<double>(speech.samples.size()) > most_seconds * speech.rate) {
-      throw Error(
-          formatted("%s: a scene holds at most %g minutes of speech", path.c_str(), most_seconds / 60));
+    if (speech.samples.size() > most_frames) {
+      throw Error(formatted("%s: a scene at %d Hz holds at most %zu minutes of speech", path.c_str(),
+                            speech.rate, most_frames / speech.rate / 60));
     }
   }
   return speech;
@@ -153,13 +164,14 @@ Stereo recorded_noise(const std::string& path, int rate, std::size_t frames, Ran
 
 // The room and the talker are drawn first, so a seed gives the same speech whatever the noise.
 Scene render(const Recipe& recipe, const MonoRecording& speech) {
+  Progress progress("Simulating");
   const int rate = speech.rate;
   const Setup setup = recipe.setup();
   Random random(recipe.seed);
   const Room room = recipe.t60 > 0 ? Room::random(recipe.t60, random) : Room::free_field();
   const auto response = [&](const std::string& measured, Place place) {
     return measured.empty() ? point_response(setup.device, room, place, rate, random)
-                            : read_two_channels(measured, rate);
+                            : read_response(measured, rate);
   };
 
   Mono utterances(std::lround(recipe.lead_in * rate));
@@ -170,6 +182,7 @@ Scene render(const Recipe& recipe, const MonoRecording& speech) {
     scene.speech.scale(std::sqrt(power_from_db(speech_level_db) / scene.speech.power(0)));
   }
   scene.add_noise(sensor_noise(rate, frames, random), recipe.sensor_snr_db);
+  progress.update(0.25);
   if (recipe.noise == "none") {
     return scene;
   }

@@ -173,6 +173,19 @@ void bad_input_is_refused() {
                  "install gstreamer1.0-plugins-base");
 }
 
+void damage_is_reported_and_keeps_the_timing() {
+  const Workspace workspace;
+  const Mono truth = make_scene().channel(0);
+  dualmic_ok({"enhance", "--bypass=true", "--stereo", "s.mix.wav", "whole.flac"});
+  std::string bytes = contents("whole.flac");
+  save_text("damaged.flac", bytes.replace(bytes.size() / 2, 100, 100, '\0'));
+  expect_refusal(run_dualmic({"enhance", "--bypass=true", "damaged.flac", "out.wav"}),
+                 "damaged.flac: parts of", 0);
+  const Mono result = read_mono("out.wav").samples;
+  g_assert_cmpuint(result.size(), ==, truth.size());
+  g_assert_cmpfloat(error_db({result.end() - 8000, result.end()}, {truth.end() - 8000, truth.end()}), <, -90);
+}
+
 void a_file_written_to_a_pipe_is_not_truncated() {
   const Workspace workspace;
   const Stereo mix = make_scene();
@@ -238,6 +251,8 @@ int main(int argc, char** argv) {
   g_test_add_func("/enhance/many-files-with-any-names", many_files_with_any_names);
   g_test_add_func("/enhance/nothing-is-overwritten-unasked", nothing_is_overwritten_unasked);
   g_test_add_func("/enhance/bad-input-is-refused", bad_input_is_refused);
+  g_test_add_func("/enhance/damage-is-reported-and-keeps-the-timing",
+                  damage_is_reported_and_keeps_the_timing);
   g_test_add_func("/enhance/a-file-written-to-a-pipe-is-not-truncated",
                   a_file_written_to_a_pipe_is_not_truncated);
   g_test_add_func("/enhance/a-full-disk-leaves-nothing", a_full_disk_leaves_nothing);

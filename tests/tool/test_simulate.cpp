@@ -85,6 +85,8 @@ void bad_input_is_refused() {
   expect_refusal({"simulate", "-o", "s", "silent.wav"}, "silent.wav: it is silent");
   expect_refusal({"simulate", "-o", "s", "nan.wav"}, "nan.wav: some of its samples are not finite");
   expect_refusal({"simulate", "-o", "s", "--response", speech, speech}, "it is mono");
+  save_wav("long.wav", Stereo{8000, std::vector<float>(31 * 16000, 1)});
+  expect_refusal({"simulate", "-o", "s", "--response", "long.wav", speech}, "at most 30 seconds");
   expect_refusal({"simulate", "-o", "old", speech}, "old.noise.wav: it exists");
   expect_refusal({"simulate", "-fo", "old", "--noise", "old.noise.wav", speech},
                  "inputs are never overwritten");

@@ -21,15 +21,13 @@ struct Found {
   char** values = nullptr;
 };
 
-void add_to_group(GOptionGroup* group, const Option& option, Found& found) {
-  const bool is_flag = option.placeholder.empty();
-  // GOption converts every kind of text but file names.
-  const GOptionEntry entries[] = {
-      {option.name.c_str(), option.letter, 0, is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME_ARRAY,
-       is_flag ? static_cast<void*>(&found.flag) : static_cast<void*>(&found.values), option.help.c_str(),
-       is_flag ? nullptr : option.placeholder.c_str()},
-      {}};
-  g_option_group_add_entries(group, entries);
+// GOption converts every kind of text but file names.
+GOptionEntry entry_for(const Option& option, Found& found) {
+  if (option.placeholder.empty()) {
+    return {option.name.c_str(), option.letter, 0, G_OPTION_ARG_NONE, &found.flag};
+  }
+  return {option.name.c_str(), option.letter, 0, G_OPTION_ARG_FILENAME_ARRAY,
+          static_cast<void*>(&found.values)};
 }
 
 // A default outside the range stands for "not given".
@@ -60,8 +58,8 @@ int parse_integer(const std::string& text, Range range) {
   return static_cast<int>(value);
 }
 
-CommandLine::CommandLine(std::string arguments, std::string summary, std::vector<std::string> words)
-    : arguments_(std::move(arguments)), summary_(std::move(summary)), words_(std::move(words)) {}
+CommandLine::CommandLine(std::string arguments, std::vector<std::string> words)
+    : arguments_(std::move(arguments)), words_(std::move(words)) {}
 
 void CommandLine::add_handler(Option option, std::function<void(const std::string&)> take) {
   entries_.push_back({std::move(option), std::move(take)});
@@ -100,21 +98,19 @@ std::vector<std::string> CommandLine::take_options() {
     add_flag("help-properties", "Show the options that set the element's properties", help_properties);
   }
 
-  g_autoptr(GOptionContext) context = g_option_context_new(arguments_.c_str());
-  g_option_context_set_summary(context, summary_.c_str());
-  g_option_context_set_help_enabled(context, FALSE);
-  GOptionGroup* main_group = g_option_group_new("main", "Options:", "", nullptr, nullptr);
-  GOptionGroup* properties = g_option_group_new("properties", "Properties:", "", nullptr, nullptr);
-  g_option_context_set_main_group(context, main_group);
-  g_option_context_add_group(context, properties);
   std::vector<Found> found(entries_.size() + 1);
+  std::vector<GOptionEntry> table(entries_.size() + 2);  // then the arguments, then an empty entry
   for (std::size_t i = 0; i < entries_.size(); ++i) {
-    add_to_group(entries_[i].option.is_property ? properties : main_group, entries_[i].option, found[i]);
+    table[i] = entry_for(entries_[i].option, found[i]);
   }
-  const Option remaining{G_OPTION_REMAINING, " "};
-  add_to_group(main_group, remaining, found.back());
+  const Option remaining{G_OPTION_REMAINING, "ARGUMENT"};
+  table[entries_.size()] = entry_for(remaining, found.back());
+  g_autoptr(GOptionContext) context = g_option_context_new(nullptr);
+  g_option_context_set_help_enabled(context, FALSE);
+  g_option_context_add_main_entries(context, table.data(), nullptr);
 
-  std::vector<char*> pointers{const_cast<char*>("dualmic")};  // NOLINT(*-const-cast): it is only read
+  std::string program = "dualmic";
+  std::vector<char*> pointers{program.data()};
   for (std::string& word : words_) {
     pointers.push_back(word.data());
   }
@@ -143,7 +139,7 @@ std::vector<std::string> CommandLine::take_options() {
   }
   if (help || help_properties) {
     HelpWanted wanted;
-    wanted.usage = take_string(g_option_context_get_help(context, TRUE, help ? nullptr : properties));
+    wanted.properties = !help;
     for (const Entry& entry : entries_) {
       wanted.options.push_back(entry.option);
     }

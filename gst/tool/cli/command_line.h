@@ -27,7 +27,7 @@ struct Option {
 
 // Thrown by parse() for --help, with what there is to say about the options.
 struct HelpWanted : std::exception {
-  std::string usage;
+  bool properties = false;  // it was --help-properties
   std::vector<Option> options;
 };
 
@@ -47,7 +47,7 @@ public:
   static constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
 
   // `words` are those after the subcommand's name.
-  CommandLine(std::string arguments, std::string summary, std::vector<std::string> words);
+  CommandLine(std::string arguments, std::vector<std::string> words);
 
   void add_flag(const char* name, const char* help, bool& value);
   void add(Option option, std::string& value);
@@ -72,7 +72,7 @@ private:
 
   std::vector<std::string> take_options();
 
-  std::string arguments_, summary_;
+  std::string arguments_;
   std::vector<std::string> words_;
   std::vector<Entry> entries_;
 };

@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include <set>
+#include <utility>
 
 #include "tool/cli/text.h"
 
@@ -21,17 +22,35 @@ std::string roff(const std::string& text) {
   return escaped->str;
 }
 
+std::string names_of(const Option& option) {
+  return (option.letter != 0 ? formatted("-%c, --", option.letter) : "--") + option.name;
+}
+
 std::string roff(const Option& option) {
-  std::string names = "--" + option.name;
-  if (option.letter != 0) {
-    names = formatted("-%c, %s", option.letter, names.c_str());
-  }
   const std::string value = option.placeholder.empty() ? "" : "=\\fI" + roff(option.placeholder) + "\\fR";
-  return ".TP\n\\fB" + roff(names) + "\\fR" + value + "\n" + roff(option.help) + "\n";
+  return ".TP\n\\fB" + roff(names_of(option)) + "\\fR" + value + "\n" + roff(option.help) + "\n";
+}
+
+// GOption's own layout is as wide as the longest list of choices plus the longest help.
+std::string plain(const Option& option) {
+  constexpr std::size_t indent = 26;
+  constexpr std::size_t width = 80;
+  std::string text;
+  std::string line =
+      "  " + names_of(option) + (option.placeholder.empty() ? "" : "=") + option.placeholder + " ";
+  bool full = line.size() > indent;
+  for (const std::string& word : split(option.help, " ")) {
+    if (std::exchange(full, false) || line.size() + 1 + word.size() > width) {
+      text += std::exchange(line, "") + "\n";
+    }
+    line.resize(std::max(line.size(), indent), ' ');
+    line += " " + word;
+  }
+  return text + line + "\n";
 }
 
 std::vector<Option> options_of(const Command& command) {
-  CommandLine line(command.arguments, command.summary, {"--help"});
+  CommandLine line(command.arguments, {"--help"});
   try {
     command.run(line);
   } catch (const HelpWanted& help) {
@@ -58,7 +77,16 @@ std::string overview(Commands commands) {
 }
 
 std::string help_text(const Command& command, const HelpWanted& help) {
-  std::string text = help.usage + "Example:\n";
+  std::string options;
+  for (const Option& option : help.options) {
+    options += option.is_property == help.properties ? plain(option) : "";
+  }
+  if (help.properties) {
+    return "Properties; each element takes its own:\n" + options;
+  }
+  std::string text =
+      formatted("Usage:\n  dualmic %s %s\n\n%s.\n\n%s\n\nOptions:\n%s\nExample:\n", command.name,
+                command.arguments, command.summary, command.description, options.c_str());
   for (const std::string& line : split(command.example, "\n")) {
     text += "  " + line + "\n";
   }
