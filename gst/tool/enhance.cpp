@@ -83,7 +83,8 @@ std::vector<Job> jobs_into(const std::string& folder, const std::vector<std::str
   for (const std::string& input : inputs) {
     const std::string output = fs::path(folder) / fs::path(input).filename();
     if (!input_of.emplace(output, input).second) {
-      throw UsageError(input_of[output] + " and " + input + " would both become " + output);
+      throw UsageError(formatted("%s and %s would both become %s", input_of[output].c_str(), input.c_str(),
+                                 output.c_str()));
     }
     jobs.push_back({input, output});
   }
