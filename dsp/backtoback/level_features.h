@@ -30,9 +30,11 @@ public:
   void fuse(const BeamPair& beams, float newest, const FeatureStep& step, Sides<Bins>& fused);
 
 private:
+  LevelModel model_at(int k) const { return {mean_[k], variance_[k], scale_.front[k], scale_.rear[k]}; }
+
   int bins_;
   Sides<Bins> power_;
-  Bins mean_, variance_;
+  Bins difference_, mean_, variance_;
   Sides<Bins> scale_;
 };
 
