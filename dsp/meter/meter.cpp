@@ -45,14 +45,14 @@ float Meter::output_power(const Frame& frame, const Filter& filter) const {
   return sum_over_bins(bins_, [&](int k) { return norm(filter.apply(k, spectra[0][k], spectra[1][k])); });
 }
 
-// The mean level in the talker's pauses. As a mean of logarithms, it is little moved by unnoticed speech.
+// The mean level in the talker's pauses. Louder frames are capped, for they may be unnoticed speech.
 void Meter::track_noise(float level, float speaking) {
   if (speaking > 0) {
     log_noise_ = mix(log_noise_, level, creep * noise_step_);
     return;
   }
   noise_weight_ = mix(noise_weight_, 1, noise_step_);
-  log_noise_ = mix(log_noise_, level, noise_step_ / noise_weight_);
+  log_noise_ = mix(log_noise_, min(level, log_noise_ + certain_log_snr), noise_step_ / noise_weight_);
 }
 
 void Meter::observe(const Frame& frame, const OutputFilters& filters, Processor& processor) {
