@@ -105,6 +105,7 @@ int main(int argc, char** argv) {
   g_setenv("PATH", path.c_str(), TRUE);
   g_test_add_data_func("/commands/recipes", "docs/recipes.md", run_page);
   g_test_add_data_func("/commands/profiles", "docs/profiles.md", run_page);
+  g_test_add_data_func("/commands/elements", "docs/elements.md", run_page);
   g_test_add_data_func("/commands/command", "docs/command.md", run_page);
   return g_test_run();
 }

@@ -18,3 +18,5 @@ current_reference = custom_target(output: 'properties.md', command: reference, c
   env: plugin_env, depends: plugin)
 published_reference = meson.project_source_root() / 'docs' / 'properties.md'
 run_target('update-properties', command: ['cp', current_reference, published_reference])
+# If this fails, run `ninja -C build update-properties`.
+test('reference', find_program('diff'), args: ['-u', published_reference, current_reference], suite: 'elements')

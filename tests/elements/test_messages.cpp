@@ -84,7 +84,10 @@ TEST_ON_BOTH(attenuation_is_what_the_samples_show) {
     const int primary = std::string_view(properties).ends_with('1') ? 1 : 0;
     const double truth = db_from_power(offline::energy(channel_of(input, primary)) / output);
     const double reported = number_in(driver.messages(GST_MESSAGE_ELEMENT).at(0), "attenuation");
-    fail_unless(std::abs(reported - truth) < 1, "%g dB for %g with %s", reported, truth, properties);
+    // Overlap-add cannot add energy, and loses up to half of it where successive filters disagree.
+    const double unreported = truth - reported;
+    fail_unless(unreported > -0.2 && unreported < (std::string_view(properties) == "bypass=true" ? 0.2 : 3),
+                "%g dB for %g with %s", reported, truth, properties);
   }
 }
 

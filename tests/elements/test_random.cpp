@@ -82,8 +82,12 @@ TEST_ON_BOTH(any_order_of_buffers_and_events_keeps_samples_and_times) {
   for (int seed = 0; seed < 25; ++seed) {
     Random random(seed);
     int rate = random_rate(random);
-    const std::string framing = " frame-duration=" + std::to_string(8 + random.index(57)) + "e-3 overlap=0." +
-                                std::to_string(500 + random.index(376));
+    std::string framing;
+    for (const char* name : {"frame-duration", "overlap"}) {
+      const Parameter& parameter = parameter_named(method, name);
+      framing +=
+          std::string(" ") + name + "=" + as_text(random.uniform(parameter.minimum, parameter.maximum));
+    }
     Driver driver(method, "bypass=true post-filter=none post-messages=true" + framing,
                   random_format(random, rate));
     Expected expected;

@@ -45,15 +45,17 @@ TEST_ON_BOTH(a_file_comes_out_cleaner_and_as_long_at_any_rate) {
     const offline::Scene scene = spoken_scene(method, rate, 3, 0, 0);
     const offline::Stereo mixture = scene.mixture();
     save_wav("in.wav", mixture);
-    fail_unless(Launched(method,
-                         "filesrc location=in.wav ! decodebin ! ELEMENT post-filter=omlsa ! wavenc ! "
-                         "filesink location=out.wav")
-                    .succeeds());
-    const tool::MonoRecording output = tool::read_mono("out.wav");
-    fail_unless(output.rate == rate && output.samples.size() == mixture.frames());
     const offline::Mono speech = scene.speech.channel(0);
-    const double gain = offline::si_sdr(speech, output.samples) - offline::si_sdr(speech, mixture.channel(0));
-    fail_unless(gain > 3, "%.1f dB at %d Hz", gain, rate);
+    for (const auto& [properties, least_gain] : {std::pair{"", 0}, {"post-filter=omlsa", 3}}) {
+      fail_unless(Launched(method, std::string("filesrc location=in.wav ! decodebin ! ELEMENT ") +
+                                       properties + " ! wavenc ! filesink location=out.wav")
+                      .succeeds());
+      const tool::MonoRecording output = tool::read_mono("out.wav");
+      fail_unless(output.rate == rate && output.samples.size() == mixture.frames());
+      const double gain =
+          offline::si_sdr(speech, output.samples) - offline::si_sdr(speech, mixture.channel(0));
+      fail_unless(gain > least_gain, "%.1f dB at %d Hz %s", gain, rate, properties);
+    }
   }
 }
 
@@ -126,7 +128,7 @@ TEST_ON_BOTH(other_channel_counts_fail_and_two_can_be_picked) {
 }
 
 TEST_ON_BOTH(messages_follow_the_speech_and_the_snr) {
-  for (const char* post_filter : {"none", "omlsa"}) {
+  for (const char* post_filter : {"none", "omlsa", "learned"}) {
     for (const double snr : {0, 10}) {
       offline::Scene scene = spoken_scene(method, 16000, 7, snr);
       // Three seconds to settle, two of speech, and two without.
