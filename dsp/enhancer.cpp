@@ -5,13 +5,6 @@
 #include "settings/parameters.h"
 
 namespace dualmic {
-namespace {
-
-void scale(int bins, float gain, const ComplexBins& values, ComplexBins& result) {
-  for_each_bin(bins, [gain, &values, &result](int k) { result.set(k, gain * values[k]); });
-}
-
-}  // namespace
 
 Enhancer::Enhancer(const Settings& settings, Profile profile, int rate)
     : profile_(std::move(profile)), settings_(settings) {
@@ -24,7 +17,7 @@ void Enhancer::take_settings(const Settings& settings) { settings_ = with_tuning
 void Enhancer::start(Framing framing) {
   stft_ = std::make_unique<Stft>(framing);
   monitor_ = std::make_unique<health::Monitor>(framing);
-  repaired_ = std::make_unique<Spectrum>(framing.bins());
+  treatment_ = std::make_unique<health::Treatment>(framing);
   if (settings_.method == Method::back_to_back) {
     processor_ = std::make_unique<backtoback::Processor>(framing, profile_);
   } else {
@@ -54,30 +47,6 @@ std::size_t Enhancer::process(const float* input, std::size_t frames, float* out
 
 std::size_t Enhancer::drain(float* output, int channels) { return stft_->drain(output, channels, *this); }
 
-void Enhancer::design_filters(const Frame& frame) {
-  const health::Remedy& remedy = monitor_->remedy();
-  const Spectrum& reference = frame.spectra[remedy.reference];
-  const Spectrum& other = frame.spectra[1 - remedy.reference];
-  const int bins = framing().bins();
-  if (remedy.alone) {
-    processor_->process_alone(reference, *filters_);
-  } else if (remedy.gain != 1) {
-    scale(bins, remedy.gain, other, *repaired_);
-    processor_->process(reference, *repaired_, *filters_);
-    scale(bins, remedy.gain, filters_->left.second, filters_->left.second);
-    if (filters_->split) {
-      scale(bins, remedy.gain, filters_->right.second, filters_->right.second);
-    }
-  } else {
-    processor_->process(reference, other, *filters_);
-  }
-  if (remedy.reference == 1) {
-    filters_->left.swap_inputs();
-    filters_->right.swap_inputs();
-  }
-  has_filters_ = true;
-}
-
 const OutputFilters& Enhancer::filters_for(const Frame& frame) {
   // Bypass leaves any DC offset in, which would mislead the monitor.
   if (!settings_.bypass) {
@@ -85,7 +54,8 @@ const OutputFilters& Enhancer::filters_for(const Frame& frame) {
   }
   // The processor does run in bypass, so that it is up to date when bypass ends.
   if (monitor_->can_learn_from(frame)) {
-    design_filters(frame);
+    treatment_->design(monitor_->remedy(), settings_.primary_channel, frame, *processor_, *filters_);
+    has_filters_ = true;
   }
   // Overlapping windows fade from one frame's filters to the next, so no switch clicks.
   const OutputFilters& filters = settings_.bypass || !has_filters_ ? *passthrough_ : *filters_;

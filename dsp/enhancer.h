@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/stft.h"
-#include "health/monitor.h"
+#include "health/treatment.h"
 #include "processor.h"
 #include "profile/profile.h"
 
@@ -45,7 +45,6 @@ public:
 
 private:
   const OutputFilters& filters_for(const Frame& frame) override;
-  void design_filters(const Frame& frame);
   void take_settings(const Settings& settings);
   void start(Framing framing);
 
@@ -53,7 +52,7 @@ private:
   Settings settings_;
   std::unique_ptr<Stft> stft_;
   std::unique_ptr<health::Monitor> monitor_;
-  std::unique_ptr<Spectrum> repaired_;
+  std::unique_ptr<health::Treatment> treatment_;
   std::unique_ptr<Processor> processor_;
   std::unique_ptr<OutputFilters> filters_;      // held through frames that are not complete
   std::unique_ptr<OutputFilters> passthrough_;  // of the primary channel

@@ -9,6 +9,7 @@ constexpr float longest_mean = 60;  // blocks
 constexpr float jump_db = 2;
 constexpr float start_db = 2.8F;
 constexpr float stop_db = 1.8F;
+constexpr float learned_db = 3.2F;  // with nothing given, the processor learns this much more by itself
 constexpr float largest_db = 16;
 constexpr float largest_tilt_db = 5;
 // Directivity and hiss also make a difference in level, but they leave capsules this close less coherent.
@@ -48,7 +49,8 @@ void GainMismatch::measure(const Comparison& comparison, const Expectation& expe
   if (bass_.settled()) {
     // Back to back, this measure can be 4 dB out, and the processor learns the mismatch itself.
     left_to_processor_ = expectation.two_sided && size < largest_db;
-    correcting_ = !expectation.two_sided && size > (correcting_ ? stop_db : start_db) && size < largest_db;
+    const float least = (correcting_ ? stop_db : start_db) + (expectation.directed ? 0 : learned_db);
+    correcting_ = !expectation.two_sided && size > least && size < largest_db;
   }
 }
 

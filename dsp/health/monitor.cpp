@@ -51,18 +51,11 @@ void Monitor::weigh_waveform(const Frame& frame) {
 void Monitor::weigh_block(const InputLevels& levels) {
   const std::array symptoms{Symptoms::of(0, comparison_, expectation_),
                             Symptoms::of(1, comparison_, expectation_)};
-  for (const int index : {0, 1}) {
-    Channel& channel = channels_[index];
-    channel.liveliness = mix(channel.liveliness, symptoms[index].movement_db, within(1));
-    const bool fell = symptoms[index].fell && !channels_[1 - index].hissing && !channels_[1 - index].windy;
-    channel.fallen.weigh(fell || channel.flat ? 1 : within(-0.4F));
-  }
   timing_.weigh(comparison_, expectation_);
-  if (!expectation_.directed || timing_.close_talker()) {
-    mismatch_ = {};
-  } else if (timing_.from_talker()) {
-    mismatch_.measure(comparison_, expectation_);
+  for (const int index : {0, 1}) {
+    weigh_change(index, symptoms[index]);
   }
+  weigh_mismatch();
   weigh_likeness(symptoms[0].movement_db > moving_db);
   for (const int index : {0, 1}) {
     weigh_noise(index, symptoms[index], symptoms[1 - index]);
@@ -76,6 +69,20 @@ void Monitor::weigh_block(const InputLevels& levels) {
     }
   }
   duplicated_.pass(comparison_.block_seconds());
+}
+
+void Monitor::weigh_change(int index, const Symptoms& own) {
+  Channel& channel = channels_[index];
+  const Channel& partner = channels_[1 - index];
+  // The start of a word in a good microphone also stands out, beside a bad one or with a close talker.
+  const bool both_heard = min(channel.liveliness, partner.liveliness) > still_db && !timing_.close_talker() &&
+                          !timing_.swapped() && (remedy_ == Remedy{});
+  const bool leapt = own.leapt && !(expectation_.may_be_close && index == expectation_.primary);
+  channel.startling.weigh(both_heard && (own.fell || leapt) ? 1 : within(-0.45F));
+
+  const bool fell = own.fell && !partner.hissing && !partner.windy;
+  channel.fallen.weigh(fell || channel.flat ? 1 : within(-0.4F));
+  channel.liveliness = mix(channel.liveliness, own.movement_db, within(1));
 }
 
 // A noisy channel and a deaf one look alike until someone speaks: unrelated, with one the louder. Then the
@@ -113,6 +120,14 @@ void Monitor::weigh_noise(int index, const Symptoms& own, const Symptoms& other)
   }
 }
 
+void Monitor::weigh_mismatch() {
+  if (timing_.close_talker() || timing_.swapped()) {
+    mismatch_ = {};
+  } else if (expectation_.directed ? timing_.from_talker() : timing_.from_broadside()) {
+    mismatch_.measure(comparison_, expectation_);
+  }
+}
+
 // Keys or a tap close to one microphone are louder there, but they also arrive there first.
 bool Monitor::is_near_other_source(int channel) const {
   return expectation_.directed && !expectation_.may_be_close && timing_.from_elsewhere() &&
@@ -143,13 +158,13 @@ void Monitor::weigh_level(int index, const Symptoms& own, const Symptoms& other)
     channel.weak.weigh(within(-0.1F));
   } else if (!is_near_other_source(1 - index)) {
     weigh(channel.weak, other.unexplained_db,
-          expectation_.directed && !expectation_.may_be_close ? 0.17F : 0.6F);
+          !expectation_.may_be_close || timing_.from_broadside() ? 0.17F : 0.6F);
   }
-  if (channel.weak) {
+  // A close talker stands out more in the primary, however low its gain.
+  if (channel.weak && index == expectation_.primary) {
     const float lead = channel.liveliness - channels_[1 - index].liveliness;
-    weak_is_clearer_.weigh(within(lead > 0.2F * channel.liveliness + 0.1F ? 0.3F
-                                  : lead < 0                              ? -0.3F
-                                                                          : -10.0F));
+    const bool clearer = expectation_.may_be_close && lead > 0.2F * channel.liveliness + 0.1F;
+    primary_is_clearer_.weigh(within(clearer ? 0.3F : lead < 0 ? -0.3F : -10.0F));
   }
 }
 
@@ -172,9 +187,11 @@ void Monitor::weigh_likeness(bool moving) {
 
 Remedy Monitor::choose_remedy() const {
   const int primary = expectation_.primary;
-  const auto without = [](int channel) { return Remedy{.reference = 1 - channel, .alone = true}; };
-  for (const auto member :
-       {&Channel::flat, &Channel::deaf, &Channel::hissing, &Channel::crackling, &Channel::windy}) {
+  const auto without = [primary](int channel) {
+    return Remedy{.exchanged = channel == primary, .alone = true};
+  };
+  for (const auto member : {&Channel::flat, &Channel::deaf, &Channel::hissing, &Channel::crackling,
+                            &Channel::windy, &Channel::startling}) {
     for (const int index : {1 - primary, primary}) {
       if (channels_[index].*member) {
         return without(index);
@@ -191,17 +208,19 @@ Remedy Monitor::choose_remedy() const {
       return without(index);
     }
   }
-  // These would all make the talker look like a sound from elsewhere. One microphone is the safe choice
-  // while the verdict is still out.
-  const bool misleading = timing_.late(0) || timing_.late(1) || timing_.inverted().growing() ||
+  // These make the talker look like a sound from elsewhere, so one microphone is the safe choice.
+  const bool misleading = timing_.late(0) || timing_.late(1) ||
                           (expectation_.two_sided && duplicated_.growing()) ||
                           channels_[1 - primary].clipped_share > heavy_clipping;
-  Remedy remedy{.reference = primary, .alone = misleading && expectation_.directed};
-  for (const int index : {0, 1}) {
-    if (channels_[index].weak && !mismatch_.corrects_all()) {
-      // With nothing given, the processor learns any difference in level.
-      remedy.reference = weak_is_clearer_ ? index : 1 - index;
-      remedy.alone = expectation_.directed;
+  Remedy remedy{.alone = timing_.inverted().growing() || (misleading && expectation_.directed)};
+  if (timing_.swapped()) {
+    // A profile describes the microphones the right way round, so exchanging them makes it fit again.
+    remedy.exchanged = true;
+  } else if (!mismatch_.corrects_all()) {
+    for (const int index : {0, 1}) {
+      if (channels_[index].weak) {
+        return without(primary_is_clearer_ ? 1 - primary : index);
+      }
     }
   }
   const float gain = fast_exp2(mismatch_.correction_db() / db_per_doubling);
@@ -211,12 +230,16 @@ Remedy Monitor::choose_remedy() const {
 
 Fault Monitor::choose_fault() const {
   Fault gravest;
-  const auto consider = [&gravest](const Suspicion& suspicion, FaultKind kind, int channel) {
-    if (suspicion.seconds_held() >= warning_seconds && (!gravest || kind <= gravest.kind)) {
+  float longest = 0;
+  const auto consider = [&](const Suspicion& suspicion, FaultKind kind, int channel) {
+    longest = max(longest, suspicion.seconds_held());
+    // A graver fault may have been recognised a little later than one of its own symptoms.
+    if (suspicion.seconds_held() >= warning_seconds / 2 && (!gravest || kind <= gravest.kind)) {
       gravest = {kind, kind == gravest.kind && channel != gravest.channel ? both_channels : channel};
     }
   };
   consider(duplicated_, FaultKind::duplicated, both_channels);
+  consider(timing_.swapped(), FaultKind::weak, expectation_.primary);
   consider(timing_.inverted(), FaultKind::inverted, both_channels);
   for (const int index : {0, 1}) {
     const Channel& channel = channels_[index];
@@ -232,7 +255,7 @@ Fault Monitor::choose_fault() const {
     consider(timing_.late(index), FaultKind::late, index);
     consider(channel.offset, FaultKind::offset, index);
   }
-  return gravest;
+  return longest >= warning_seconds ? gravest : Fault{};
 }
 
 }  // namespace dualmic::health

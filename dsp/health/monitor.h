@@ -13,9 +13,9 @@ namespace dualmic::health {
 struct Remedy {
   bool operator==(const Remedy&) const = default;
 
-  int reference = 0;   // the channel that takes the primary's part
-  bool alone = false;  // the other one is not used
-  float gain = 1;      // for the other one; negative to invert it
+  bool exchanged = false;  // the secondary is the reference, in place of the primary
+  bool alone = false;      // the other one is not used
+  float gain = 1;          // for the other one; negative to invert it
 };
 
 // Watches the input, and decides what is wrong and what to do. Only the constructor allocates.
@@ -43,9 +43,10 @@ private:
     Suspicion flat;  // no signal at all
     Suspicion deaf;  // only its own noise
     Suspicion crackling, clipping, windy, hissing, weak, offset;
-    Suspicion quieter;  // for any reason, healthy or not
-    Suspicion hears;    // speech moves it, while the other is noisy
-    Suspicion fallen;   // a moment ago, so that the coherence has not caught up
+    Suspicion quieter;    // for any reason, healthy or not
+    Suspicion hears;      // speech moves it, while the other is noisy
+    Suspicion fallen;     // a moment ago, so that the coherence has not caught up
+    Suspicion startling;  // it changed abruptly, and the verdict is still out
     float clipped_share = 0;
     float mean_offset = 0;
     int hiss_band = 0;
@@ -55,13 +56,15 @@ private:
 
   void weigh_waveform(const Frame& frame);
   void weigh_block(const InputLevels& levels);
-  void weigh_noise(int channel, const Symptoms& own, const Symptoms& other);
-  void weigh_level(int channel, const Symptoms& own, const Symptoms& other);
+  void weigh_noise(int index, const Symptoms& own, const Symptoms& other);
+  void weigh_level(int index, const Symptoms& own, const Symptoms& other);
   void weigh_likeness(bool moving);
   float within(float seconds) const { return comparison_.within(seconds); }
   bool is_close_primary(int channel) const {
     return timing_.close_talker() && channel == expectation_.primary;
   }
+  void weigh_change(int index, const Symptoms& own);
+  void weigh_mismatch();
   bool is_near_other_source(int channel) const;
   Remedy choose_remedy() const;
   Fault choose_fault() const;
@@ -74,7 +77,7 @@ private:
   Expectation expectation_;
   std::array<Channel, 2> channels_;
   Suspicion duplicated_;
-  Suspicion weak_is_clearer_;
+  Suspicion primary_is_clearer_;  // although it is weak
   Remedy remedy_;
   Fault fault_;
 };

@@ -10,6 +10,7 @@ constexpr float chance_change_db = 2;  // what steady noise does from block to b
 constexpr float largest_movement_db = 6;
 constexpr float rumble_db = 9;
 constexpr float fall_db = 7;
+constexpr float leap_db = 10;
 
 using Bands = std::array<Band, band_count>;
 
@@ -71,6 +72,7 @@ Symptoms Symptoms::of(int channel, const Comparison& comparison, const Expectati
   Greatest excess;
   Greatest unexplained;
   Greatest fall;
+  Greatest leap;
   for (int b = 0; b < band_count; ++b) {
     const Band& band = bands[b];
     if (!band.audible) {
@@ -83,6 +85,9 @@ Symptoms Symptoms::of(int channel, const Comparison& comparison, const Expectati
     const float excess_before =
         band.excess_db(channel) - band.change_db[channel] + band.change_db[1 - channel];
     fall.add(excess_before > -2 * imbalanced_db ? drop : 0);
+    leap.add(std::abs(excess_before) < balanced_db
+                 ? band.change_db[channel] - max(band.change_db[1 - channel], 0)
+                 : 0);
     result.movement_db += b > 0 ? movement(band, channel) / (band_count - 1) : 0;
     const bool directivity =
         expectation.two_sided && band.coherence > incoherent && unexplained_db < balanced_db;
@@ -96,6 +101,7 @@ Symptoms Symptoms::of(int channel, const Comparison& comparison, const Expectati
       expectation.two_sided || !expectation.directed ? unexplained.third : unexplained.second;
   result.rumbling = result.shared_bands == 0 && rumbles(bands, channel);
   result.fell = fall.third > fall_db;
+  result.leapt = leap.third > leap_db;
   return result;
 }
 

@@ -29,6 +29,7 @@ struct Symptoms {
   int top_noisy_band = 0;
 
   bool rumbling = false;  // it has bass that the other lacks, which no sound in the air could give it
+  bool leapt = false;     // its level rose at once in most bands, and the other's did not
   bool fell = false;      // its level dropped at once, and the other's did not
 };
 

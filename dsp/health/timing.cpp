@@ -10,6 +10,7 @@ namespace {
 constexpr float faint_arrival = 0.2F;
 constexpr float clear_arrival = 0.35F;
 constexpr float close_lead_seconds = 1.5e-4F;
+constexpr float spoken_change_db = 3;
 constexpr float same_place_seconds = 6e-5F;
 constexpr float other_place_seconds = 9e-5F;
 // Between microphones this close, the bass of every sound is in phase.
@@ -39,21 +40,35 @@ void Timing::weigh(const Comparison& comparison, const Expectation& expectation)
   const auto& bands = comparison.bands();
   const int primary = expectation.primary;
   const float lead = arrival.lead(primary);
-  const float advantage = (bands[1].excess_db(primary) + bands[3].excess_db(primary)) / 2;
-  const bool close =
-      std::abs(arrival.strength) > faint_arrival && lead > close_lead_seconds && advantage > balanced_db;
-  close_talker_.weigh(!expectation.may_be_close ? -1 : close ? 0.5F : comparison.within(-60));
+  const auto is_close_to = [&](int channel) {
+    return std::abs(arrival.strength) > faint_arrival && arrival.lead(channel) > close_lead_seconds &&
+           bands[1].excess_db(channel) + bands[3].excess_db(channel) >
+               2 * (channel == primary ? balanced_db : imbalanced_db);
+  };
+  if (expectation.may_be_close) {
+    close_talker_.weigh(is_close_to(primary) ? 0.5F
+                                             : comparison.within(is_close_to(1 - primary) ? -0.5F : -60.0F));
+    // Speech comes and goes, unlike a fan or a tap beside the secondary.
+    const bool spoken =
+        is_close_to(1 - primary) && std::abs(bands[1].change_db[1 - primary]) > spoken_change_db;
+    swapped_.weigh(comparison.within(is_close_to(primary)       ? -0.15F
+                                     : spoken && !close_talker_ ? 0.3F
+                                                                : -20.0F));
+  } else {
+    close_talker_ = swapped_ = {};
+  }
 
   const bool clear = std::abs(arrival.strength) > clear_arrival;
   const float shift = std::abs(lead - expectation.talker_delay);
   from_talker_ = clear && (expectation.two_sided ? std::abs(lead) < longest_delay(expectation)
                                                  : shift < same_place_seconds);
   from_elsewhere_ = clear && shift > other_place_seconds;
+  from_broadside_ = clear && std::abs(lead) < close_lead_seconds;
   talker_found_.weigh(from_talker_ && arrival.strength > 0.5F ? comparison.within(0.4F) : 0);
 
   weigh_polarity(comparison, expectation);
   weigh_lateness(comparison, expectation);
-  for (Suspicion* suspicion : {&inverted_, &late_.front(), &late_.back()}) {
+  for (Suspicion* suspicion : {&inverted_, &swapped_, &late_.front(), &late_.back()}) {
     suspicion->pass(comparison.block_seconds());
   }
 }
@@ -64,6 +79,9 @@ void Timing::weigh_polarity(const Comparison& comparison, const Expectation& exp
   const bool small = expectation.travel_time.value_or(1) < short_travel_seconds;
   if (small && std::abs(bass) > 0.7F && (bass > 0 || arrival.strength < 0)) {
     inverted_.weigh(comparison.within(bass < 0 ? 0.09F : -0.09F));
+  } else if (bass < -0.85F && !inverted_ && std::abs(arrival.delay) < close_lead_seconds) {
+    // The arrival lags a few blocks behind, and says that this source should be in phase.
+    inverted_.weigh(comparison.within(0.09F));
   } else if (std::abs(arrival.strength) > max(faint_arrival, 1.5F * arrival.opposite)) {
     inverted_.weigh(comparison.within(arrival.strength < 0 ? 0.14F : -0.14F));
   } else if (!inverted_) {
@@ -91,7 +109,7 @@ void Timing::weigh_lateness(const Comparison& comparison, const Expectation& exp
                           expectation.travel_time.value_or(0) < long_travel_seconds;
   for (const int channel : {0, 1}) {
     Suspicion& late = late_[channel];
-    if (!expectation.directed || (close_talker_ && channel != expectation.primary)) {
+    if (!expectation.directed || swapped_ || (close_talker_ && channel != expectation.primary)) {
       late = {};
     } else if (std::abs(arrival.strength) <= clear_arrival) {
       continue;

@@ -2,6 +2,7 @@ foreach name : [
   'backtoback',
   'backtoback_equations',
   'learned',
+  'health',
   'measurement',
   'metrics',
   'mvdr',

@@ -1,7 +1,9 @@
 // GLib builds its locks on futexes, which ThreadSanitizer cannot see. These wrappers tell it about them.
 #include <dlfcn.h>
 #include <glib.h>
-#include <sanitizer/tsan_interface.h>
+
+extern "C" void __tsan_acquire(void* address);
+extern "C" void __tsan_release(void* address);
 
 #define IN_GLIB(function) \
   static const auto in_glib = reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))

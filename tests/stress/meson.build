@@ -5,8 +5,9 @@ if get_option('b_sanitize') == 'none'
     env: {'G_TEST_SRCDIR': meson.current_source_dir()}, protocol: 'tap', suite: 'stress', timeout: 180)
 endif
 
+glib_locks = static_library('glib_locks', 'glib_locks.cpp', dependencies: glib_dep, build_by_default: false)
 stress = executable('stress', 'test_soak.cpp', 'test_threads.cpp',
-  get_option('b_sanitize') == 'thread' ? 'glib_locks.cpp' : [],
+  link_whole: get_option('b_sanitize') == 'thread' ? glib_locks : [],
   cpp_args: '-DPROFILE_FILE="@0@"'.format(meson.current_source_dir() / '../library/version-1.profile'),
   include_directories: '..',
   dependencies: [suite_dep, dependency('threads')])

@@ -1,0 +1,329 @@
+// Faulty microphones: what is reported, what is done, and what comes out.
+#include <glib.h>
+
+#include <numeric>
+#include <set>
+
+#include "health/diagnosis.h"
+#include "offline/enhance.h"
+#include "settings/parameters.h"
+#include "support/faulty_device.h"
+
+using namespace dualmic;
+using namespace dualmic::offline;
+using namespace dualmic::test;
+using health::Fault;
+using health::FaultKind;
+
+namespace {
+
+constexpr int rate = 16000;
+constexpr double seconds_to_act = 0.8;
+Setting back_to_back() { return {.device = Device::back_to_back(), .place = {10, 0.6}}; }
+
+Settings placed(double spacing, double direction) {
+  Settings settings = Settings::defaults(Method::mvdr);
+  settings.mic_spacing = spacing;
+  settings.mvdr.direction = direction;
+  return settings;
+}
+
+struct Case {
+  const char* name;
+  Settings settings;
+  Scene scene;
+  bool directed;
+};
+
+const std::vector<Case>& cases() {
+  static const std::vector<Case> all{
+      {"bare", Settings::defaults(Method::mvdr), spoken_scene(Setting{}), false},
+      {"placed", placed(0.07, 90), spoken_scene(Setting{}), true},
+      {"back-to-back", Settings::defaults(Method::back_to_back), spoken_scene(back_to_back()), true},
+  };
+  return all;
+}
+
+struct Outcome {
+  Mono output;
+  Fault first_fault;  // the one that the elements warn of
+  Fault last_fault;
+  health::Remedy last_remedy;
+  double remedied_seconds = 0;
+  double lone_seconds = 0;
+};
+
+Outcome run(const Stereo& input, const Settings& settings) {
+  Enhancer enhancer(settings, {}, input.rate);
+  const health::Remedy no_remedy = enhancer.remedy();
+  Outcome outcome{Mono(input.frames())};
+  std::size_t written = 0;
+  for (std::size_t done = 0; done < input.frames();) {
+    const std::size_t count = std::min(enhancer.stream().frames_until_hop(), input.frames() - done);
+    written += enhancer.process(&input.samples[2 * done], count, outcome.output.data() + written, 1);
+    done += count;
+    outcome.first_fault = outcome.first_fault ? outcome.first_fault : enhancer.fault();
+    outcome.remedied_seconds += enhancer.remedy() == no_remedy ? 0 : enhancer.framing().hop_seconds();
+    outcome.lone_seconds += enhancer.remedy().alone ? enhancer.framing().hop_seconds() : 0;
+  }
+  outcome.last_fault = enhancer.fault();
+  outcome.last_remedy = enhancer.remedy();
+  enhancer.drain(outcome.output.data() + written, 1);
+  return outcome;
+}
+
+double talker_level_db(const Mono& speech, const Mono& signal) {
+  const double shared = std::inner_product(speech.begin(), speech.end(), signal.begin(), 0.0);
+  return db_from_power(shared * shared) - 2 * db_from_power(energy(speech));
+}
+
+// The STOI that the output loses against the microphone that is not damaged, from this many seconds on.
+double loss(const Stereo& input, const Scene& scene, int good, const Mono& output, double start = 0) {
+  const auto score = [&](int channel, const Mono& signal) {
+    const auto first = static_cast<std::size_t>(start * rate);
+    const Mono speech = scene.speech.channel(channel);
+    return stoi(std::span(speech).subspan(first), std::span(signal).subspan(first), rate);
+  };
+  return score(good, input.channel(good)) - std::max(score(good, output), score(1 - good, output));
+}
+
+void test_damage(gconstpointer data) {
+  const Damage& damage = *static_cast<const Damage*>(data);
+  int turn = static_cast<int>(&damage - damages.data());
+  for (const Case& tested : cases()) {
+    for (const int channel : {0, 1}) {
+      // With no geometry, a late channel is just a talker off to one side, and no fault.
+      const bool unnoticeable = damage.kind == FaultKind::late && !tested.directed;
+      const double start = (turn + channel) % 2 == 0 || unnoticeable ? 0 : 2.5;
+      g_test_message("%s, channel %d, from %g s", tested.name, channel, start);
+      const Stereo input = damaged(tested.scene.mixture(), damage, channel, start);
+      const Outcome outcome = run(input, tested.settings);
+
+      const FaultKind kind = unnoticeable ? FaultKind::none : damage.kind;
+      g_assert_cmpstr(outcome.first_fault.name(), ==, Fault{kind}.name());
+      if (kind != FaultKind::none && kind != FaultKind::inverted && kind != FaultKind::duplicated &&
+          !damage.on_both) {
+        g_assert_cmpint(outcome.first_fault.channel, ==, channel);
+      }
+      g_assert_cmpfloat(loss(input, tested.scene, 1 - channel, outcome.output, start + seconds_to_act), <,
+                        0.02);
+      // The talker may be as faint as a weak microphone makes them, and an inversion cancels in this sum.
+      if (kind != FaultKind::weak &&
+          (start == 0 || (kind != FaultKind::inverted && kind != FaultKind::duplicated))) {
+        const Mono speech = tested.scene.speech.channel(1 - channel);
+        g_assert_cmpfloat(talker_level_db(speech, outcome.output), >,
+                          talker_level_db(speech, input.channel(1 - channel)) - 5);
+      }
+    }
+    ++turn;
+  }
+}
+
+void test_recovery() {
+  for (const Damage& damage : damages) {
+    const Case& tested = cases()[1 + (&damage - damages.data()) % 2];
+    for (const int channel : {0, 1}) {
+      g_test_message("%s, %s, channel %d", damage.name, tested.name, channel);
+      const Outcome outcome = run(damaged(tested.scene.mixture(), damage, channel, 0.5, 3), tested.settings);
+      g_assert_false(outcome.last_fault);
+      g_assert_true(outcome.last_remedy == health::Remedy{});
+    }
+  }
+}
+
+// A low tone has tiny second differences, so any step or corner stands out.
+void test_change_over_makes_no_click() {
+  constexpr float amplitude = 0.1F;
+  constexpr double step = 2 * std::numbers::pi * 230 / rate;
+  Stereo input{rate, std::vector<float>(2 * 3 * rate)};
+  for (std::size_t i = 0; i < input.frames(); ++i) {
+    const double time = static_cast<double>(i) / rate;
+    const double fade = std::clamp(20 * (std::abs(time - 1.5) - 0.5), 0.0, 1.0);
+    input.at(i, 0) = amplitude * static_cast<float>(fade * std::sin(step * i));
+    input.at(i, 1) = amplitude * static_cast<float>(std::sin(step * i + 1));
+  }
+  for (const Case& tested : cases()) {
+    Settings settings = tested.settings;
+    settings.post_filter = PostFilterKind::none;
+    const Outcome outcome = run(input, settings);
+    g_assert_cmpfloat(outcome.remedied_seconds, >, 0.9);
+    g_assert_cmpfloat_with_epsilon(energy(std::span(outcome.output).subspan(5 * rate / 4, rate / 2)),
+                                   square(amplitude) * rate / 4, 0.5);
+    for (std::size_t i = rate / 2; i < 5 * rate / 2; ++i) {
+      const Mono& y = outcome.output;
+      g_assert_cmpfloat(std::abs(y[i - 1] - 2 * y[i] + y[i + 1]), <, 0.04 * amplitude);
+    }
+  }
+}
+
+void test_noise_jump() {
+  for (const Case& tested : cases()) {
+    Scene scene = tested.scene;
+    for (std::size_t i = 0; i < scene.noise.samples.size(); ++i) {
+      scene.noise.samples[i] *= static_cast<float>(amplitude_from_db(i < 2 * 2 * rate ? -15 : 15));
+    }
+    const Stereo input = scene.mixture();
+    const Outcome outcome = run(input, tested.settings);
+    g_assert_cmpfloat(outcome.remedied_seconds, ==, 0);
+    g_assert_cmpfloat(loss(input, scene, 0, outcome.output), <, 0.02);
+    const auto ending = [](const Mono& signal) { return std::span(signal).last(2 * rate); };
+    const Mono speech = scene.speech.channel(0);
+    g_assert_cmpfloat(si_sdr(ending(speech), ending(outcome.output)), >,
+                      si_sdr(ending(speech), ending(input.channel(0))) + 1);
+  }
+}
+
+Stereo swapped(Stereo stereo) {
+  for (std::size_t i = 0; i < stereo.frames(); ++i) {
+    std::swap(stereo.at(i, 0), stereo.at(i, 1));
+  }
+  return stereo;
+}
+
+Setting close_talk() { return {.device = Device::omnis(0.14), .place = {10, 0.11}, .snr_db = 5}; }
+
+void test_swapped_close_talk() {
+  const Scene scene = spoken_scene(close_talk());
+  const Outcome outcome = run(swapped(scene.mixture()), Settings::defaults(Method::mvdr));
+  g_assert_cmpstr(outcome.first_fault.name(), ==, "weak");
+  g_assert_cmpint(outcome.first_fault.channel, ==, 0);
+  g_assert_nonnull(std::strstr(outcome.first_fault.text().c_str(), "primary-channel"));
+  g_assert_cmpfloat(loss(scene.mixture(), scene, 0, outcome.output, 2), <, 0.02);
+}
+
+void expect_healthy(const Stereo& input, const Settings& settings) {
+  const Outcome outcome = run(input, settings);
+  g_assert_cmpstr(outcome.first_fault.name(), ==, "none");
+  g_assert_cmpfloat(outcome.lone_seconds, ==, 0);
+}
+
+void test_healthy_devices() {
+  Random random(6);
+  constexpr std::array rates{8000, 16000, 44100, 16000, 22050, 48000};
+  for (int seed = 1; seed <= 12; ++seed) {
+    g_test_message("seed %d", seed);
+    Setting setting{
+        .snr_db = random.uniform(0, 40), .rate = rates.at(seed % rates.size()), .seed = seed, .seconds = 3};
+    Settings settings = Settings::defaults(Method::mvdr);
+    if (seed % 4 == 0) {
+      settings = Settings::defaults(Method::back_to_back);
+      setting.device = Device::back_to_back();
+      setting.place = {seed % 8 == 0 ? 180.0 : 0.0, 0.6};
+    } else if (seed % 4 == 1) {
+      setting.device = close_talk().device;
+      setting.place = close_talk().place;
+    } else {
+      setting.device = Device::omnis(random.log_uniform(0.015, 0.5));
+      setting.place = {random.uniform(0, 180), random.uniform(0.8, 1.2)};
+    }
+    Stereo input = spoken_scene(setting).mixture();
+    const double mismatch_db = settings.method == Method::mvdr ? random.uniform(-1, 1) : seed == 4 ? -3 : 3;
+    for (std::size_t i = 0; i < input.frames(); ++i) {
+      input.at(i, 1) *= static_cast<float>(amplitude_from_db(mismatch_db));
+    }
+    expect_healthy(input, settings);
+    if (settings.method == Method::mvdr) {
+      expect_healthy(input, placed(setting.device.spacing, setting.place.degrees));
+    }
+  }
+}
+
+void test_sources_elsewhere_are_no_fault() {
+  Random random(3);
+  for (const Room& room : {Room::free_field(), Room::random(0.3, random)}) {
+    for (const Place place : {Place{20, 1.2}, Place{150, 1.5}, Place{180, 0.08}}) {
+      g_test_message("%g degrees, %g m, T60 %g s", place.degrees, place.metres, room.t60);
+      const Stereo response = point_response(Device::omnis(0.07), room, place, rate, random);
+      expect_healthy(convolve(sentence(4), response, 3 * rate), placed(0.07, 90));
+    }
+  }
+}
+
+void test_every_framing_and_rate() {
+  for (const auto& [sample_rate, duration, overlap] :
+       {std::tuple{8000, 0.016, 0.5}, {44100, 0.064, 0.5}, {48000, 0.016, 0.75}}) {
+    const Stereo healthy = spoken_scene({.rate = sample_rate, .seconds = 2.5}).mixture();
+    Settings settings = placed(0.07, 90);
+    settings.post_filter = PostFilterKind::none;
+    settings.frame_duration = duration;
+    settings.overlap = overlap;
+    settings.primary_channel = 1;
+    expect_healthy(healthy, settings);
+    std::set<FaultKind> tried;
+    for (const Damage& damage : damages) {
+      if (tried.insert(damage.kind).second) {
+        g_test_message("%d Hz, %s", sample_rate, damage.name);
+        g_assert_cmpstr(run(damaged(healthy, damage, 1), settings).first_fault.name(), ==,
+                        Fault{damage.kind}.name());
+      }
+    }
+  }
+}
+
+health::Diagnosis examine(const Stereo& recording) {
+  health::Examination examination(recording.rate);
+  const std::span<const float> samples(recording.samples);
+  examination.add(samples.first(2 * 101));
+  examination.add(samples.subspan(2 * 101));
+  return examination.diagnosis();
+}
+
+void test_diagnosis_of_geometry() {
+  for (const auto& [spacing, degrees] : {std::pair{0.04, 90.0}, {0.08, 30.0}, {0.2, 120.0}}) {
+    const Stereo recording = spoken_scene({Device::omnis(spacing), {degrees, 1}, 10}).mixture();
+    const health::Diagnosis diagnosis = examine(recording);
+    g_assert_true(diagnosis.findings.empty() && !diagnosis.inverted && diagnosis.method == Method::mvdr);
+    g_assert_cmpfloat_with_epsilon(diagnosis.delay.value_or(1),
+                                   spacing * std::cos(radians(degrees)) / speed_of_sound, 3e-5);
+    g_assert_cmpfloat_with_epsilon(diagnosis.spacing.value_or(0), spacing, spacing / 3);
+    g_assert_cmpfloat_with_epsilon(diagnosis.channels[1].level_db, db_from_power(recording.power(1)), 0.05);
+  }
+  const auto advice = [](const Stereo& recording) {
+    const health::Diagnosis diagnosis = examine(recording);
+    return method_name(diagnosis.method) +
+           (diagnosis.properties.empty() ? "" : " " + diagnosis.properties[0]);
+  };
+  const Stereo front = spoken_scene(back_to_back()).mixture();
+  g_assert_true(advice(front) == "backtoback-spatialfilter");
+  g_assert_true(advice(swapped(front)) == "backtoback-spatialfilter primary-channel=1");
+  g_assert_true(advice(swapped(spoken_scene(close_talk()).mixture())) == "dualmic-mvdr primary-channel=1");
+}
+
+void test_diagnosis_of_faults() {
+  const Stereo healthy = cases()[0].scene.mixture();
+  const health::Diagnosis dying = examine(damaged(healthy, damages.front(), 1, 2, 6));
+  g_assert_cmpuint(dying.findings.size(), ==, 1);
+  g_assert_true((dying.findings[0].fault == Fault{FaultKind::dead, 1}));
+  g_assert_cmpfloat_with_epsilon(dying.findings[0].start, 2, 0.2);
+  g_assert_cmpfloat_with_epsilon(dying.findings[0].seconds, 4, 0.3);
+
+  const Damage miswired{"", FaultKind::inverted, [](const Sample& s) { return 0.01F - 0.7F * s.earlier; }};
+  const health::Diagnosis diagnosis = examine(damaged(healthy, miswired, 1));
+  g_assert_true(diagnosis.inverted);
+  g_assert_cmpfloat_with_epsilon(diagnosis.delay.value_or(0), 2.5e-4, 2e-5);
+  g_assert_cmpfloat_with_epsilon(diagnosis.level_difference_db, examine(healthy).level_difference_db - 3.1,
+                                 0.3);
+  g_assert_cmpfloat_with_epsilon(diagnosis.channels[1].offset, 0.01, 1e-3);
+
+  const health::Diagnosis silence = examine({rate, std::vector<float>(2 * rate)});
+  g_assert_true(silence.silent && !silence.delay && silence.findings.empty());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  g_test_init(&argc, &argv, nullptr);
+  for (const Damage& damage : damages) {
+    g_test_add_data_func((std::string("/health/damage/") + damage.name).c_str(), &damage, test_damage);
+  }
+  g_test_add_func("/health/recovery", test_recovery);
+  g_test_add_func("/health/change-over-makes-no-click", test_change_over_makes_no_click);
+  g_test_add_func("/health/noise-jump", test_noise_jump);
+  g_test_add_func("/health/swapped-close-talk", test_swapped_close_talk);
+  g_test_add_func("/health/healthy-devices", test_healthy_devices);
+  g_test_add_func("/health/sources-elsewhere-are-no-fault", test_sources_elsewhere_are_no_fault);
+  g_test_add_func("/health/every-framing-and-rate", test_every_framing_and_rate);
+  g_test_add_func("/health/diagnosis/geometry", test_diagnosis_of_geometry);
+  g_test_add_func("/health/diagnosis/faults", test_diagnosis_of_faults);
+  return g_test_run();
+}
