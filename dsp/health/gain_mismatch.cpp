@@ -10,6 +10,9 @@ constexpr float jump_db = 2;
 constexpr float start_db = 2.8F;
 constexpr float stop_db = 1.8F;
 constexpr float learned_db = 3.2F;  // with nothing given, the processor learns this much more by itself
+constexpr float step_db = 4;
+constexpr float least_accustomed = 8;  // blocks
+constexpr float longest_accustomed = 400;
 constexpr float largest_db = 16;
 constexpr float largest_tilt_db = 5;
 // Directivity and hiss also make a difference in level, but they leave capsules this close less coherent.
@@ -45,12 +48,22 @@ void GainMismatch::measure(const Comparison& comparison, const Expectation& expe
   };
   add(bass_, 0, first_treble_band, expectation.two_sided ? one_wave : coherent);
   add(treble_, first_treble_band, band_count, 0);
-  const float size = std::abs(bass_.value());
-  if (bass_.settled()) {
-    // Back to back, this measure can be 4 dB out, and the processor learns the mismatch itself.
-    left_to_processor_ = expectation.two_sided && size < largest_db;
-    const float least = (correcting_ ? stop_db : start_db) + (expectation.directed ? 0 : learned_db);
-    correcting_ = !expectation.two_sided && size > least && size < largest_db;
+  if (!bass_.settled()) {
+    return;
+  }
+  // Back to back, this measure can be 4 dB out, and the processor slowly learns the mismatch itself. So
+  // only a step is made up.
+  const float size = std::abs(bass_.value() - accustomed_db_);
+  const float tolerance = !expectation.directed                   ? learned_db
+                          : expectation.two_sided && !correcting_ ? step_db
+                                                                  : 0;
+  left_to_processor_ = expectation.two_sided && std::abs(bass_.value()) < largest_db;
+  correcting_ = size > (correcting_ ? stop_db : start_db) + tolerance && size < largest_db &&
+                (!expectation.two_sided || accustomed_count_ >= least_accustomed);
+  if (expectation.two_sided) {
+    // A correction fades no faster than the processor can take it over.
+    accustomed_count_ = correcting_ ? longest_accustomed : min(accustomed_count_ + 1, longest_accustomed);
+    accustomed_db_ = mix(accustomed_db_, bass_.value(), 1 / accustomed_count_);
   }
 }
 

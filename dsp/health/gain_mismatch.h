@@ -11,7 +11,7 @@ public:
   void measure(const Comparison& comparison, const Expectation& expectation);
 
   // What to add to the secondary. Zero for a mismatch that is small, or too large to make up.
-  float correction_db() const { return correcting_ ? bass_.value() : 0; }
+  float correction_db() const { return correcting_ ? bass_.value() - accustomed_db_ : 0; }
   // Whether the correction also fits the treble, which it does not for a covered microphone.
   bool corrects_all() const;
 
@@ -30,6 +30,8 @@ private:
   };
 
   Level bass_, treble_;
+  float accustomed_db_ = 0;  // what the processor has learned by itself
+  float accustomed_count_ = 0;
   bool correcting_ = false;
   bool left_to_processor_ = false;
 };

@@ -121,7 +121,7 @@ void Monitor::weigh_noise(int index, const Symptoms& own, const Symptoms& other)
 }
 
 void Monitor::weigh_mismatch() {
-  if (timing_.close_talker() || timing_.swapped()) {
+  if (timing_.close_talker() || timing_.swapped() || timing_.late(0) || timing_.late(1)) {
     mismatch_ = {};
   } else if (expectation_.directed ? timing_.from_talker() : timing_.from_broadside()) {
     mismatch_.measure(comparison_, expectation_);

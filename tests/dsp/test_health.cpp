@@ -126,7 +126,10 @@ void test_recovery() {
       g_test_message("%s, %s, channel %d", damage.name, tested.name, channel);
       const Outcome outcome = run(damaged(tested.scene.mixture(), damage, channel, 0.5, 3), tested.settings);
       g_assert_false(outcome.last_fault);
-      g_assert_true(outcome.last_remedy == health::Remedy{});
+      g_assert_false(outcome.last_remedy.alone || outcome.last_remedy.exchanged);
+      // The back-to-back processor learns a gain that is wrong early on, so its end is a step to make up.
+      const bool learned = tested.settings.method == Method::back_to_back && damage.kind == FaultKind::weak;
+      g_assert_true(outcome.last_remedy.gain == 1 || (learned && outcome.last_remedy.gain > 0));
     }
   }
 }
@@ -241,7 +244,7 @@ void test_sources_elsewhere_are_no_fault() {
 
 void test_every_framing_and_rate() {
   for (const auto& [sample_rate, duration, overlap] :
-       {std::tuple{8000, 0.016, 0.5}, {44100, 0.064, 0.5}, {48000, 0.016, 0.75}}) {
+       {std::tuple{8000, 0.012, 0.5}, {44100, 0.064, 0.5}, {48000, 0.016, 0.75}}) {
     const Stereo healthy = spoken_scene({.rate = sample_rate, .seconds = 2.5}).mixture();
     Settings settings = placed(0.07, 90);
     settings.post_filter = PostFilterKind::none;

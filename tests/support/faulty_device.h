@@ -60,8 +60,9 @@ inline constexpr auto damages = [] {
              [](const Sample& s) {
                return s.own + static_cast<float>(5 + 3 * std::sin(5 * s.time)) * s.rumble;
              }},
-      Damage{"clicks", crackling,
-             [](const Sample& s) { return s.own + (std::abs(s.hiss) > 3 * talker_rms ? 10 * s.hiss : 0); }},
+      Damage{
+          "clicks", crackling,
+          [](const Sample& s) { return s.own + (std::abs(s.hiss) > 2.7F * talker_rms ? 10 * s.hiss : 0); }},
       Damage{"dropouts", crackling, [](const Sample& s) { return std::fmod(s.time, 0.5) < 0.1 ? 0 : s.own; }},
       Damage{"clipped", clipping, [](const Sample& s) { return std::clamp(s.own, -talker_rms, talker_rms); }},
       Damage{"overloaded", clipping,
