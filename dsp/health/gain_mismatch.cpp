@@ -42,7 +42,7 @@ void GainMismatch::measure(const Comparison& comparison, const Expectation& expe
         ++count;
       }
     }
-    if (count > 1) {
+    if (2 * count >= static_cast<float>(last - first)) {
       level.add(sum / count);
     }
   };
@@ -57,9 +57,12 @@ void GainMismatch::measure(const Comparison& comparison, const Expectation& expe
   const float tolerance = !expectation.directed                   ? learned_db
                           : expectation.two_sided && !correcting_ ? step_db
                                                                   : 0;
-  left_to_processor_ = expectation.two_sided && std::abs(bass_.value()) < largest_db;
   correcting_ = size > (correcting_ ? stop_db : start_db) + tolerance && size < largest_db &&
                 (!expectation.two_sided || accustomed_count_ >= least_accustomed);
+  // A step may also be a finger, which this measure is too coarse to rule out.
+  enough_ = expectation.two_sided
+                ? size < start_db + step_db && !correcting_ && std::abs(bass_.value()) < largest_db
+                : correcting_;
   if (expectation.two_sided) {
     // A correction fades no faster than the processor can take it over.
     accustomed_count_ = correcting_ ? longest_accustomed : min(accustomed_count_ + 1, longest_accustomed);
@@ -68,7 +71,7 @@ void GainMismatch::measure(const Comparison& comparison, const Expectation& expe
 }
 
 bool GainMismatch::corrects_all() const {
-  return (correcting_ || left_to_processor_) && std::abs(treble_.value() - bass_.value()) < largest_tilt_db;
+  return enough_ && treble_.settled() && std::abs(treble_.value() - bass_.value()) < largest_tilt_db;
 }
 
 }  // namespace dualmic::health

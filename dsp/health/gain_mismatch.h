@@ -33,7 +33,7 @@ private:
   float accustomed_db_ = 0;  // what the processor has learned by itself
   float accustomed_count_ = 0;
   bool correcting_ = false;
-  bool left_to_processor_ = false;
+  bool enough_ = false;  // between them, the correction and the processor see to the bass
 };
 
 }  // namespace dualmic::health

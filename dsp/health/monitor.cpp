@@ -138,7 +138,10 @@ bool Monitor::is_near_other_source(int channel) const {
 // Whether this channel has the same sound as the other, only less of it.
 void Monitor::weigh_level(int index, const Symptoms& own, const Symptoms& other) {
   Channel& channel = channels_[index];
-  const bool same_sound = other.shared_bands > 0 && other.shared_bands + other.private_bands > 1;
+  // Directivity can explain the difference in the bass, which is all that a covered capsule still shares.
+  const bool shared_bass = expectation_.two_sided && comparison_.bands()[1].coherence > 1.4F * coherent;
+  const bool same_sound =
+      (other.shared_bands > 0 || shared_bass) && other.shared_bands + other.private_bands > 1;
   const auto weigh = [&](Suspicion& suspicion, float excess_db, float onset_seconds) {
     if (channel.flat || (other.masked_bands > 0 && other.shared_bands == 0)) {
       suspicion.weigh(within(-0.2F));

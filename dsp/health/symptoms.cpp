@@ -97,8 +97,9 @@ Symptoms Symptoms::of(int channel, const Comparison& comparison, const Expectati
   }
   result.excess_db = excess.second;
   // Directional microphones, which a processor with nothing given may have, can each win a band or two.
-  result.unexplained_db =
-      expectation.two_sided || !expectation.directed ? unexplained.third : unexplained.second;
+  result.unexplained_db = expectation.two_sided || !expectation.directed
+                              ? max(unexplained.third, unexplained.second - balanced_db)
+                              : unexplained.second;
   result.rumbling = result.shared_bands == 0 && rumbles(bands, channel);
   result.fell = fall.third > fall_db;
   result.leapt = leap.third > leap_db;

@@ -1,8 +1,8 @@
 foreach name : [
   'backtoback',
   'backtoback_equations',
-  'learned',
   'health',
+  'learned',
   'measurement',
   'metrics',
   'mvdr',
