@@ -8,6 +8,7 @@ constexpr float most_unprocessed = 0.8F;
 constexpr float gain_jump = 1.3F;
 constexpr float surely_noise = 0.04F;
 constexpr float doubt_per_gain = 7;
+constexpr float always_unprocessed = 0.25F;
 constexpr float doubtful_gain = 0.8F;
 
 void scale(int bins, float gain, const ComplexBins& values, ComplexBins& result) {
@@ -49,12 +50,12 @@ void Treatment::design(const Remedy& remedy, int primary, const Frame& frame, Pr
 }
 
 // One microphone cannot tell the talker from other voices, and the network then turns them all down. So
-// its doubts go the talker's way: middling gains rise, while the smallest stay as they are.
+// its doubts go the talker's way: middling gains rise, and none is below -12 dB.
 void Treatment::favour_the_talker(Filter& filter) const {
   for_each_bin(bins_, [&filter](int k) {
     const float gain = filter.first.re[k];
     const float doubt = clamp((gain - surely_noise) * doubt_per_gain, 0, 1);
-    filter.first.re[k] = max(gain, doubtful_gain * doubt);
+    filter.first.re[k] = mix(max(gain, doubtful_gain * doubt), 1, always_unprocessed);
   });
 }
 
