@@ -103,6 +103,7 @@ int main(int argc, char** argv) {
   g_setenv("SOURCE_ROOT", SOURCE_ROOT, TRUE);
   const std::string path = fs::path(command_path()).parent_path().string() + ":" + g_getenv("PATH");
   g_setenv("PATH", path.c_str(), TRUE);
+  g_test_add_data_func("/commands/readme", "README.md", run_page);
   g_test_add_data_func("/commands/recipes", "docs/recipes.md", run_page);
   g_test_add_data_func("/commands/profiles", "docs/profiles.md", run_page);
   g_test_add_data_func("/commands/elements", "docs/elements.md", run_page);
