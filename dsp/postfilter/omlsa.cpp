@@ -4,16 +4,16 @@ namespace dualmic {
 namespace {
 
 constexpr int offset = max_lanes;
-constexpr double fast_seconds = 0.06;
+constexpr double fast_seconds = 0.08;
 constexpr double slow_seconds = 5;
-constexpr double decision_seconds = 0.25;  // of the decision-directed prior SNR
+constexpr double decision_seconds = 0.18;  // of the decision-directed prior SNR
 constexpr float leak_margin = 2.2F;
-constexpr float floor_bias = 0.7F;
-constexpr float spatial_bias = 1.7F;
+constexpr float floor_bias = 1.4F;
+constexpr float spatial_bias = 2.6F;
 constexpr float most_transfer = 10;  // from noise power in the blocked channel to that at the output
 constexpr float least_snr = 0.1F;
 constexpr float even_odds_snr = 0.13F;
-constexpr float absent_gain = 0.1F;
+constexpr float absent_gain = 0.18F;
 constexpr float least_spatial = 0.1F;  // the spatial probability alone never rules speech out
 
 // exp(E1(v) / 2), within 1 %.
