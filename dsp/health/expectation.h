@@ -10,15 +10,18 @@ namespace dualmic::health {
 
 // What the settings and the profile say that a healthy device does.
 struct Expectation {
+  // Seconds. The default spacing of back-to-back capsules is only a guess, and must serve up to 2 cm.
+  static constexpr float longest_capsule_delay = 8e-5F;
+
   // Allocates nothing.
   static Expectation from(const Settings& settings, const Profile& profile);
 
   // Back to back: from 1 for a sound on this channel's side to -1 for one on the other.
   float side_of(int channel, const Band& band) const {
-    // Echoes shorten the delay that is measured.
+    // Echoes shorten the delay that is measured. A far longer one is a fault's, and says nothing.
     const float side = (channel == 0 ? band.small_delay : -band.small_delay) / travel_time.value_or(1);
-    return std::abs(side) < 2 ? clamp(1.3F * side, -1, 1)
-                              : 0;  // a longer delay is a fault's, and says nothing
+    const bool possible = std::abs(side) < 2 || std::abs(band.small_delay) < longest_capsule_delay;
+    return possible ? clamp(1.3F * side, -1, 1) : 0;
   }
 
   int primary = 0;

@@ -77,8 +77,10 @@ void Monitor::weigh_change(int index, const Symptoms& own) {
   // The start of a word in a good microphone also stands out, beside a bad one or with a close talker.
   const bool both_heard = min(channel.liveliness, partner.liveliness) > still_db && !timing_.close_talker() &&
                           !timing_.swapped() && (remedy_ == Remedy{});
-  const bool leapt = own.leapt && !(expectation_.may_be_close && index == expectation_.primary);
-  channel.startling.weigh(both_heard && (own.fell || leapt) ? 1 : within(-0.45F));
+  const bool leapt =
+      own.leapt && !expectation_.two_sided && !(expectation_.may_be_close && index == expectation_.primary);
+  channel.startling.weigh(both_heard && ((own.fell && !expectation_.two_sided) || leapt) ? 1
+                                                                                         : within(-0.45F));
 
   const bool fell = own.fell && !partner.hissing && !partner.windy;
   channel.fallen.weigh(fell || channel.flat ? 1 : within(-0.4F));
@@ -92,7 +94,10 @@ void Monitor::weigh_noise(int index, const Symptoms& own, const Symptoms& other)
   Channel& partner = channels_[1 - index];
   const auto& bands = comparison_.bands();
   const bool livelier = channel.liveliness > 1.5F * partner.liveliness + still_db;
-  if (partner.flat || partner.deaf || livelier) {
+  // Directional capsules can each have a talker to themselves, who comes and goes as hiss and wind do not.
+  const bool own_talker = expectation_.two_sided && own.movement_db > 2 * moving_db &&
+                          (own.private_bands > 1 || channel.liveliness > 1.5F * moving_db);
+  if (partner.flat || partner.deaf || livelier || own_talker) {
     channel.hissing.weigh(within(-0.1F));
     channel.windy.weigh(within(-0.1F));
   } else if (!partner.fallen) {

@@ -22,7 +22,8 @@ constexpr float usual_travel_seconds = 3e-4F;
 
 // Sound that bends round a body takes longer than the spacing suggests.
 float longest_delay(const Expectation& expectation) {
-  return 1.25F * expectation.travel_time.value_or(1) + 2e-5F;
+  return max(1.25F * expectation.travel_time.value_or(1) + 2e-5F,
+             expectation.two_sided ? Expectation::longest_capsule_delay : 0);
 }
 
 // Over the frequencies at which diffuse sound is coherent.

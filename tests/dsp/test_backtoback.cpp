@@ -234,7 +234,7 @@ void both_puts_each_talker_on_their_side() {
       Enhancer enhancer(looking(Look::both, post_filter), {}, rate);
       const Stereo output{rate, enhance(enhancer, input, 2)};
       g_assert_cmpfloat_with_epsilon(db_from_power(output.power(side) / input.power(side)), 0, 2);
-      g_assert_cmpfloat(db_from_power(output.power(1 - side) / output.power(side)), <, -10);
+      g_assert_cmpfloat(db_from_power(output.power(1 - side) / output.power(side)), <, -15);
     }
   }
 }

@@ -242,6 +242,16 @@ void test_sources_elsewhere_are_no_fault() {
   }
 }
 
+void test_a_talker_on_each_side_is_no_fault() {
+  for (const Device& device : {Device::back_to_back(), Device{0.0096, 0.65, 0.65}, Device{0.02, 0.7, 0.55}}) {
+    for (const double rear_gain : {0.2, 1.0}) {
+      Stereo input = spoken_scene({device, {0, 0.7}, 40, rate, 1, 4, 0.3}).mixture();
+      input.add(spoken_scene({device, {180, 0.5}, 40, rate, 2, 4, 0.3}).speech, rear_gain);
+      expect_healthy(input, Settings::defaults(Method::back_to_back));
+    }
+  }
+}
+
 void test_every_framing_and_rate() {
   for (const auto& [sample_rate, duration, overlap] :
        {std::tuple{8000, 0.012, 0.5}, {44100, 0.064, 0.5}, {48000, 0.016, 0.75}}) {
@@ -328,5 +338,6 @@ int main(int argc, char** argv) {
   g_test_add_func("/health/every-framing-and-rate", test_every_framing_and_rate);
   g_test_add_func("/health/diagnosis/geometry", test_diagnosis_of_geometry);
   g_test_add_func("/health/diagnosis/faults", test_diagnosis_of_faults);
+  g_test_add_func("/health/a-talker-on-each-side", test_a_talker_on_each_side_is_no_fault);
   return g_test_run();
 }
