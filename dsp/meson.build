@@ -26,8 +26,13 @@ libdualmic_dep = declare_dependency(link_with: libdualmic, include_directories: 
 meson.override_dependency('dualmic', libdualmic_dep)
 install_headers('include/dualmic.h')
 
-# Outside the loader's own folders, programs built with pkg-config's flags are told where the library is.
+if get_option('default_library') == 'static'
+  link_flags = cpp_runtime
+else
+  # Outside the loader's own folders, programs built with pkg-config's flags are told where the library is.
+  link_flags = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
+endif
 pkgconfig.generate(libdualmic,
   description: 'Speech enhancement for two microphones',
-  libraries: get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}'],
+  libraries: link_flags,
   libraries_private: cpp_runtime)
