@@ -184,7 +184,7 @@ void run(const Arrays& arrays, bool backward) {
       Rows* state = &arrays.states[frame + frame / arrays.frames];
       state[1] = state[0];
       Row* readout = &arrays.readout[frame * Out];
-      stage.step<width>(weights, Joined{arrays, frame}, 1, state[1],
+      stage.step<width>(weights, Joined{arrays, frame}, 0, state[1],
                         In > channels ? unused : arrays.output[frame], readout);
     }
   });

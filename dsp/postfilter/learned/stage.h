@@ -25,11 +25,11 @@ struct Stage {
 
   // `output` may be `input`.
   template <int Width, int In, int Out, class Input, class State, class Output, class Readout>
-  void step(const StageWeights<In, Out>& weights, const Input& input, float pace, State& state,
+  void step(const StageWeights<In, Out>& weights, const Input& input, float log_pace, State& state,
             Output& output, Readout& readout) {
     enter<Width>(weights, input);
-    for_each_unit(channels, [&, pace](int c, int b) {
-      const float share = pace * fast_sigmoid(gate_and_candidate[c][b]);
+    for_each_unit(channels, [&, log_pace](int c, int b) {
+      const float share = fast_sigmoid(gate_and_candidate[c][b] + log_pace);
       const float next = mix(state[c][b], gate_and_candidate[channels + c][b], share);
       state[c][b] = next;
       output[c][b] = entered[c][b] + next;
