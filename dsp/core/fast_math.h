@@ -43,14 +43,20 @@ inline float fast_exp2(float x) {
 inline float fast_exp(float x) { return fast_exp2(x * std::numbers::log2e_v<float>); }
 inline float fast_log(float x) { return fast_log2(x) * std::numbers::ln2_v<float>; }
 
-// A Pade approximant. The error is below 1e-4.
-constexpr float fast_tanh(float x) {
-  const float t = clamp(x, -4.97F, 4.97F);
+// A minimax rational function. The error is below 5e-5.
+inline float fast_sigmoid(float x) {
+  // Limiting the magnitude as an integer takes half the instructions of two comparisons.
+  constexpr std::int32_t magnitude = 0x7fffffff;
+  constexpr auto limit = std::bit_cast<std::int32_t>(10.4F);
+  const auto bits = std::bit_cast<std::int32_t>(x);
+  const auto t =
+      std::bit_cast<float>(((bits & magnitude) < limit ? bits & magnitude : limit) | (bits & ~magnitude));
   const float s = t * t;
-  return t * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + s * 28)));
+  return 0.5F + t * ((s + 635.86771F) * s + 25165.462F) / ((78.284976F * s + 10917.237F) * s + 100685.43F);
 }
 
-constexpr float fast_sigmoid(float x) { return 0.5F + 0.5F * fast_tanh(0.5F * x); }
+// The error is below 1e-4.
+inline float fast_tanh(float x) { return 2 * fast_sigmoid(2 * x) - 1; }
 
 // The share of each new value in a first-order average that is updated every `step` seconds.
 inline float smoothing(double step, double time_constant) {
