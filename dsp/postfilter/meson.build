@@ -4,6 +4,7 @@ dsp_sources += files(
   'learned/fallback.cpp',
   'learned/learned_filter.cpp',
   'learned/network.cpp',
+  'learned/rival.cpp',
   'learned/top_octave.cpp',
   'learned/weights.cpp',
   'omlsa.cpp',

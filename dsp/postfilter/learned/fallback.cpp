@@ -77,7 +77,7 @@ void Fallback::apply(Guidance guidance, const Powers& powers, const Verdict& ver
   for (int b = 0; b < band_count; ++b) {
     gains[b].beam_share *= 1 - amount_;
     gains[b].gain = mix(gains[b].gain, max(gains[b].gain, plain[b]), amount_);
-    gains[b].talker = given ? gains[b].talker : gains[b].gain;
+    gains[b].talker = given ? gains[b].talker : mix(gains[b].talker, gains[b].gain, amount_);
   }
 }
 

@@ -3,7 +3,11 @@
 namespace dualmic {
 
 LearnedFilter::LearnedFilter(const Framing& framing)
-    : bands_(framing), listener_(framing), fallback_(framing), top_octave_(framing, bands_.covered_bins()) {}
+    : bands_(framing),
+      listener_(framing),
+      rival_(framing),
+      fallback_(framing),
+      top_octave_(framing, bands_.covered_bins()) {}
 
 void LearnedFilter::estimate(const Evidence& evidence, Gains& gains) {
   beam_output_ = &evidence.beam.output;
@@ -15,6 +19,9 @@ void LearnedFilter::estimate(const Evidence& evidence, Gains& gains) {
   std::array<learned::BandGains, learned::band_count> bands;
   for (int b = 0; b < learned::band_count; ++b) {
     bands[b] = {verdict.talker[b], verdict.beam_share[b], verdict.voice[b], verdict.talker[b]};
+  }
+  if (evidence.guidance == Guidance::learned) {
+    rival_.admit(verdict, listener_.features.magnitude(), bands);
   }
   if (evidence.may_fall_back) {
     fallback_.apply(evidence.guidance, powers, verdict, listener_.features.magnitude(), bands);

@@ -2,6 +2,7 @@
 
 #include "postfilter/learned/fallback.h"
 
+#include "postfilter/learned/rival.h"
 #include "postfilter/learned/top_octave.h"
 
 namespace dualmic {
@@ -21,6 +22,7 @@ public:
 private:
   learned::Bands bands_;
   learned::Listener listener_;
+  learned::Rival rival_;
   learned::Fallback fallback_;
   learned::TopOctave top_octave_;
   const Spectrum* beam_output_ = nullptr;
