@@ -10,6 +10,10 @@ namespace {
 constexpr double pull_to_learned_prior = 25;
 // With no network to remove what changes from syllable to syllable, the beam itself has to follow it.
 constexpr double haste_without_network = 5;
+// The gate opens where the noise happens to be low, and the covariance holds some of the talker.
+constexpr float noise_under_speech = 0.3F;
+// Estimators that know no prior would follow every lapse of the gate, so the prior keeps this share.
+constexpr float prior_share = 0.6F;
 
 }  // namespace
 
@@ -27,6 +31,7 @@ Processor::Processor(const Framing& framing, const Profile& profile)
       gate_(framing.bins()),
 
       kalman_(framing.bins()),
+      estimate_(framing.bins()),
       beam_(framing.bins()),
       post_filter_(framing),
       talker_(&detector_.talker()) {
@@ -38,7 +43,7 @@ Processor::Processor(const Framing& framing, const Profile& profile)
 }
 
 void Processor::start_from_prior() {
-  beam_.rtf = prior_.mean;
+  beam_.rtf = estimate_ = prior_.mean;
   beam_.leak = prior_.leak;
   kalman_.start(prior_);
 }
@@ -127,7 +132,7 @@ void Processor::average_over_gate(const Spectrum& y1, const Spectrum& y2) {
   for_each_bin(framing_.bins(), [&, rate = input_rate_](int k) {
     const float share = rate * gate_[k];
     input_.set(k, mix(input_[k], outer_product(y1[k], y2[k]), share));
-    gated_noise_.set(k, mix(gated_noise_[k], noise_.matrix()[k], share));
+    gated_noise_.set(k, mix(gated_noise_[k], noise_under_speech * noise_.matrix()[k], share));
   });
 }
 
@@ -139,7 +144,10 @@ void Processor::track_rtf(const Spectrum& y1, const Spectrum& y2) {
   } else {
     const bool guarded = tuning_.noise_estimator == NoiseEstimatorKind::guarded;
     estimate_rtf_from_covariances(tuning_.rtf_estimator, framing_.bins(), input_,
-                                  guarded ? gated_noise_ : noise_.matrix(), gate_, beam_.rtf);
+                                  guarded ? gated_noise_ : noise_.matrix(), gate_, estimate_);
+    for_each_bin(framing_.bins(), [this, share = guarded ? prior_share : 0](int k) {
+      beam_.rtf.set(k, mix(estimate_[k], prior_.mean[k], share));
+    });
   }
 }
 

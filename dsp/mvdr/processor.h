@@ -50,6 +50,7 @@ private:
   TalkerDetector detector_;
   Bins gate_;
   KalmanRtf kalman_;
+  ComplexBins estimate_;  // by evd, cw or cs
   Beam beam_;
   PostFilter post_filter_;
   const Bins* talker_;
