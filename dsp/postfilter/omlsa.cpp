@@ -4,10 +4,10 @@ namespace dualmic {
 namespace {
 
 constexpr int offset = max_lanes;
-constexpr double fast_seconds = 0.08;
+constexpr double fast_seconds = 0.055;
 constexpr double slow_seconds = 5;
 constexpr double decision_seconds = 0.18;  // of the decision-directed prior SNR
-constexpr float leak_margin = 2.2F;
+constexpr float leak_margin = 1.6F;
 constexpr float floor_bias = 1.4F;
 constexpr float spatial_bias = 2.6F;
 constexpr float most_transfer = 10;  // from noise power in the blocked channel to that at the output
