@@ -108,7 +108,7 @@ def main() -> None:
     parser.add_argument("--noise", type=Path, nargs="+", required=True, help="folders of noise")
     parser.add_argument("--work", type=Path, required=True, help="folder for the checkpoint and the weights")
     parser.add_argument("--library", type=Path, default=Path("build/dsp/training/libfront-end.so"))
-    parser.add_argument("--steps", type=int, default=36000)
+    parser.add_argument("--steps", type=int, default=35000)
     parser.add_argument("--rate", type=float, default=2.2e-3, help="the highest learning rate")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
