@@ -116,6 +116,9 @@ void SampleConverter::to_float(const guint8* input, int count, float* output) {
 }
 
 guint8* SampleConverter::write(const float* samples, int count, guint8* output) {
+  if (count == 0) {  // an empty buffer maps to a null pointer
+    return output;
+  }
   if (format_->format == GST_AUDIO_FORMAT_S16) {
     write_integers<std::int16_t>(samples, count, output, format_->depth);
   } else if (format_->format == GST_AUDIO_FORMAT_F32) {
