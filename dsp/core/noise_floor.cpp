@@ -8,7 +8,7 @@ constexpr float stuck_presence = 0.99F;
 constexpr double power_seconds = 0.15;
 constexpr double presence_seconds = 0.15;
 constexpr double first_seconds = 0.08;
-constexpr float first_share = 0.12F;  // of their power is taken for noise, since they may be speech
+constexpr float first_share = 0.5F;  // of their power is taken for noise, since they may be speech
 
 }  // namespace
 

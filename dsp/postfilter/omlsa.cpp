@@ -9,6 +9,9 @@ constexpr double slow_seconds = 5;
 constexpr double decision_seconds = 0.18;  // of the decision-directed prior SNR
 constexpr float leak_margin = 1.6F;
 constexpr float floor_bias = 1.4F;
+// The floor may hold speech until the first pause, so it counts for less at first.
+constexpr float first_floor_bias = 0.2F;
+constexpr double settling_seconds = 2;
 constexpr float spatial_bias = 2.6F;
 constexpr float most_transfer = 10;  // from noise power in the blocked channel to that at the output
 constexpr float least_snr = 0.1F;
@@ -28,6 +31,8 @@ Omlsa::Omlsa(const Framing& framing)
       fast_rate_(smoothing(framing.hop_seconds(), fast_seconds)),
       slow_rate_(smoothing(framing.hop_seconds(), slow_seconds)),
       decision_rate_(smoothing(framing.hop_seconds(), decision_seconds)),
+      settling_rate_(smoothing(framing.hop_seconds(), settling_seconds)),
+      floor_weight_(first_floor_bias),
       floor_(framing),
       reference_power_(bins_),
       blocked_power_(bins_),
@@ -42,7 +47,8 @@ Omlsa::Omlsa(const Framing& framing)
 void Omlsa::estimate_noise(const Evidence& evidence, const Bins& talker) {
   const Beam& beam = evidence.beam;
   floor_.track(beam.output);
-  for_each_bin(bins_, [&, fast = fast_rate_, slow = slow_rate_](int k) {
+  floor_weight_ = mix(floor_weight_, floor_bias, settling_rate_);
+  for_each_bin(bins_, [&, bias = floor_weight_, fast = fast_rate_, slow = slow_rate_](int k) {
     const float blocked_now = norm(beam.blocked[k]);
     const float reference = mix(reference_power_[k], norm(evidence.reference[k]), fast);
     const float blocked = mix(blocked_power_[k], blocked_now, fast);
@@ -51,7 +57,7 @@ void Omlsa::estimate_noise(const Evidence& evidence, const Bins& talker) {
     const float blocked_in_noise = mix(blocked_in_noise_[k], blocked_now, rate);
     const float transfer = min(output_in_noise / (blocked_in_noise + tiny_power), most_transfer);
     const float predicted = transfer * (blocked - leak_margin * beam.leak[k] * reference);
-    noise_[k] = max(floor_bias * floor_.power()[k], spatial_bias * predicted) + tiny_power;
+    noise_[k] = max(bias * floor_.power()[k], spatial_bias * predicted) + tiny_power;
     reference_power_[k] = reference;
     blocked_power_[k] = blocked;
     output_in_noise_[k] = output_in_noise;

@@ -18,7 +18,8 @@ private:
   void estimate_noise(const Evidence& evidence, const Bins& talker);
 
   int bins_;
-  float fast_rate_, slow_rate_, decision_rate_;
+  float fast_rate_, slow_rate_, decision_rate_, settling_rate_;
+  float floor_weight_;
   NoiseFloor floor_;
   Bins reference_power_, blocked_power_;
   Bins output_in_noise_, blocked_in_noise_;

@@ -1,6 +1,12 @@
 #include "postfilter/learned/learned_filter.h"
 
 namespace dualmic {
+namespace {
+
+// The network is trained to hedge. Where the user has said who the talker is, middling gains can be lower.
+constexpr float firmness = 0.25F;
+
+}  // namespace
 
 LearnedFilter::LearnedFilter(const Framing& framing)
     : bands_(framing),
@@ -16,9 +22,11 @@ void LearnedFilter::estimate(const Evidence& evidence, Gains& gains) {
   const learned::Verdict verdict =
       listener_.listen(powers, evidence.guidance, evidence.spatial_probability != nullptr);
 
+  const float firm = evidence.guidance == Guidance::given ? firmness : 0;
   std::array<learned::BandGains, learned::band_count> bands;
   for (int b = 0; b < learned::band_count; ++b) {
-    bands[b] = {verdict.talker[b], verdict.beam_share[b], verdict.voice[b], verdict.talker[b]};
+    const float talker = verdict.talker[b];
+    bands[b] = {talker, verdict.beam_share[b], verdict.voice[b], talker * mix(1, talker, firm)};
   }
   if (evidence.guidance == Guidance::learned) {
     rival_.admit(verdict, listener_.features.magnitude(), bands);
