@@ -41,7 +41,6 @@ inline float fast_exp2(float x) {
 }
 
 inline float fast_exp(float x) { return fast_exp2(x * std::numbers::log2e_v<float>); }
-inline float fast_log(float x) { return fast_log2(x) * std::numbers::ln2_v<float>; }
 
 // A minimax rational function. The error is below 5e-5.
 inline float fast_sigmoid(float x) {

@@ -18,7 +18,6 @@ NoiseFloor::NoiseFloor(const Framing& framing)
       presence_rate_(smoothing(framing.hop_seconds(), presence_seconds)),
       first_frames_(static_cast<int>(first_seconds / framing.hop_seconds())),
       power_(bins_),
-      presence_(bins_),
       mean_presence_(bins_) {}
 
 void NoiseFloor::track(const Spectrum& spectrum) {
@@ -34,7 +33,6 @@ void NoiseFloor::track(const Spectrum& spectrum) {
     // A bin that is never quiet must still learn, or a rise in noise would freeze it.
     const float doubted = min(presence, mean_presence > stuck_presence ? stuck_presence : 1);
     power_[k] = mix(power_[k], power, rate * (1 - doubted));
-    presence_[k] = presence;
     mean_presence_[k] = mean_presence;
   });
 }

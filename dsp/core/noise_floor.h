@@ -14,15 +14,13 @@ public:
   void track(const Spectrum& spectrum);
 
   const Bins& power() const { return power_; }
-  // The probability that the latest frame held more than noise.
-  const Bins& presence() const { return presence_; }
 
 private:
   int bins_;
   float rate_, presence_rate_;
   int first_frames_;
   int frames_ = 0;
-  Bins power_, presence_, mean_presence_;
+  Bins power_, mean_presence_;
 };
 
 }  // namespace dualmic

@@ -29,7 +29,6 @@ Processor::Processor(const Framing& framing, const Profile& profile)
       mc_spp_(framing),
       detector_(framing),
       gate_(framing.bins()),
-
       kalman_(framing.bins()),
       estimate_(framing.bins()),
       beam_(framing.bins()),
