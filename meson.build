@@ -37,13 +37,11 @@ install_docs = get_option('docs').disable_auto_if(meson.is_subproject()).allowed
 build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
 
 subdir('dsp')
-if build_tools or build_tests
-  eigen_dep = dependency('eigen3', include_type: 'system')
-  subdir('dsp/offline')
-  subdir('dsp/training')
-endif
 if build_plugin
   subdir('gst')
+endif
+if build_tools or build_tests
+  subdir('dsp/tools')
 endif
 subdir('docs')
 if build_tests

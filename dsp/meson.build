@@ -1,12 +1,67 @@
-dsp_sources = files('enhancer.cpp')
-subdir('core')
-subdir('settings')
-subdir('profile')
-subdir('health')
-subdir('postfilter')
-subdir('mvdr')
-subdir('backtoback')
-subdir('meter')
+dsp_sources = files(
+  'core/framing.cpp',
+  'core/noise_floor.cpp',
+  'core/simd.cpp',
+  'core/text_file.cpp',
+  'stft/input_conditioner.cpp',
+  'stft/stft.cpp',
+  'settings/back_to_back_tuning.cpp',
+  'settings/mvdr_tuning.cpp',
+  'settings/parameters.cpp',
+  'settings/presets.cpp',
+  'profile/built_in.cpp',
+  'profile/geometry.cpp',
+  'profile/profile.cpp',
+  'profile/profile_file.cpp',
+  'faults/comparison.cpp',
+  'faults/expectation.cpp',
+  'faults/fault.cpp',
+  'faults/gain_mismatch.cpp',
+  'faults/monitor.cpp',
+  'faults/sound_field.cpp',
+  'faults/symptoms.cpp',
+  'faults/timing.cpp',
+  'faults/waveform.cpp',
+  'beam/backtoback/beam_design.cpp',
+  'beam/backtoback/beam_pair.cpp',
+  'beam/backtoback/capsule_mismatch.cpp',
+  'beam/backtoback/delay_features.cpp',
+  'beam/backtoback/level_features.cpp',
+  'beam/backtoback/spatial_filter.cpp',
+  'beam/backtoback/voice_activity.cpp',
+  'beam/mvdr/beamformer.cpp',
+  'beam/mvdr/covariance_rtf.cpp',
+  'beam/mvdr/kalman_rtf.cpp',
+  'beam/mvdr/mc_spp.cpp',
+  'beam/mvdr/prior_learner.cpp',
+  'beam/mvdr/talker_detector.cpp',
+  'mask/neural/band_features.cpp',
+  'mask/neural/bands.cpp',
+  'mask/neural/fallback.cpp',
+  'mask/neural/learned_filter.cpp',
+  'mask/neural/network.cpp',
+  'mask/neural/rival.cpp',
+  'mask/neural/top_octave.cpp',
+  'mask/neural/weights.cpp',
+  'mask/omlsa/omlsa.cpp',
+  'mask/post_filter.cpp',
+  'engine/back_to_back_processor.cpp',
+  'engine/delay_finder.cpp',
+  'engine/enhancer.cpp',
+  'engine/look_filter.cpp',
+  'engine/meter.cpp',
+  'engine/mix_limiter.cpp',
+  'engine/mvdr_processor.cpp',
+  'engine/treatment.cpp',
+  'stft/fft_' + get_option('fft') + '.cpp',
+)
+dsp_sources += custom_target(
+  input: 'mask/neural/weights.bin',
+  output: 'weights.inc',
+  command: ['sh', '-c', 'od -An -v -w4 -tf4 --endian=little | sed s/$/,/'],
+  env: {'LC_ALL': 'C'},
+  feed: true,
+  capture: true)
 
 # The library, the plugin and the command each link this archive, so none of them has to find another at run
 # time, and the C++ inside is no part of any ABI.
@@ -17,7 +72,7 @@ libdsp = static_library('dualmic-dsp', dsp_sources,
   gnu_symbol_visibility: 'hidden')
 dualmic_dep = declare_dependency(link_with: libdsp, include_directories: dsp_includes)
 
-libdualmic = library('dualmic', 'c_api.cpp',
+libdualmic = library('dualmic', 'engine/c_api.cpp',
   dependencies: [dualmic_dep, glib_dep],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),

@@ -34,7 +34,3 @@ if get_option('default_library') != 'shared'
   pkgconfig.generate(plugin, description: 'The dualmic GStreamer plugin', libraries: [gst_dep, cpp_runtime],
     install_dir: get_option('libdir') / 'gstreamer-1.0' / 'pkgconfig')
 endif
-
-if build_tools
-  subdir('tool')
-endif

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "element.h"
-#include "meter/meter.h"
+#include "engine/meter.h"
 
 namespace dualmic::gst {
 

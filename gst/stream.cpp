@@ -233,7 +233,7 @@ void Stream::warn_of_bad_input() {
     warn_once(warned_.samples,
               "the input holds NaN, infinite or absurdly large samples, which count as zero");
   }
-  if (const health::Fault fault = enhancer_->fault(); fault && !warned_.microphone) {
+  if (const faults::Fault fault = enhancer_->fault(); fault && !warned_.microphone) {
     warn_once(warned_.microphone, fault.text());
   }
 }

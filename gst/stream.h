@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "element.h"
-#include "enhancer.h"
+#include "engine/enhancer.h"
 #include "reporter.h"
 #include "samples.h"
 #include "timeline.h"

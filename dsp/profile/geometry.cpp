@@ -10,6 +10,7 @@ namespace {
 constexpr double mismatch_variance = 0.008;    // capsules about 0.8 dB apart
 constexpr double fixed_share_of_reverb = 0.3;  // early reflections, which stay put during an utterance
 constexpr double shadow_corner_hz = 1500;
+constexpr double directivity_lost_in_bass = 0.6;
 
 }  // namespace
 
@@ -37,6 +38,11 @@ RtfStatistics statistics_at(const Geometry& geometry, double hz) {
   const double between = (from_angle + fixed_share_of_reverb * from_room + mismatch_variance) / 2;
   const double within = ((1 - fixed_share_of_reverb) * from_room + mismatch_variance / 4) / 2;
   return {hz, mean, {between, 0, between}, {within, 0, within}};
+}
+
+double dipole_share(double pattern, double corner_hz, double hz) {
+  const double bass = corner_hz > 0 ? corner_hz * corner_hz / (corner_hz * corner_hz + hz * hz) : 0;
+  return (1 - pattern) * (1 - directivity_lost_in_bass * bass);
 }
 
 }  // namespace dualmic

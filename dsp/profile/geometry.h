@@ -17,4 +17,8 @@ struct Geometry {
 // The RTF of a spherical wave from an uncertain angle, mixed with a diffuse field.
 RtfStatistics statistics_at(const Geometry& geometry, double hz);
 
+// The 1 - a of a capsule whose pattern is a + (1 - a) cos(angle), with a = `pattern` in the treble. In a
+// small body it loses directivity below `corner_hz`.
+double dipole_share(double pattern, double corner_hz, double hz);
+
 }  // namespace dualmic

@@ -1,8 +1,8 @@
 // The values of all parameters. Their names, units, ranges and defaults are in the table of parameters.h.
 #pragma once
 
-#include "backtoback/tuning.h"
-#include "mvdr/tuning.h"
+#include "settings/back_to_back_tuning.h"
+#include "settings/mvdr_tuning.h"
 
 namespace dualmic {
 

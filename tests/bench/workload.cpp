@@ -6,7 +6,7 @@
 #include <map>
 
 #include "core/error.h"
-#include "enhancer.h"
+#include "engine/enhancer.h"
 #include "settings/parameters.h"
 #include "support/spoken_scene.h"
 

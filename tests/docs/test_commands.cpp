@@ -1,11 +1,11 @@
 // Runs the commands in the ```sh blocks of the manual, with files in place of devices.
 #include <filesystem>
 
-#include "offline/metrics.h"
-#include "offline/simulation/scene.h"
-#include "offline/simulation/setups.h"
-#include "tool/cli/text.h"
-#include "tool/media/audio_file.h"
+#include "tools/analysis/metrics.h"
+#include "tools/cli/frame/text.h"
+#include "tools/cli/media/audio_file.h"
+#include "tools/simulation/scene.h"
+#include "tools/simulation/setups.h"
 #include "user.h"
 
 namespace dualmic::test {

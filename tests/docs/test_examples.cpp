@@ -7,11 +7,11 @@
 #include <filesystem>
 
 #include "core/fast_math.h"
-#include "offline/metrics.h"
-#include "offline/simulation/scene.h"
-#include "offline/simulation/setups.h"
 #include "owned.h"
-#include "tool/media/audio_file.h"
+#include "tools/analysis/metrics.h"
+#include "tools/cli/media/audio_file.h"
+#include "tools/simulation/scene.h"
+#include "tools/simulation/setups.h"
 #include "user.h"
 
 namespace dualmic::test {

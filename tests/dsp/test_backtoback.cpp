@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
-#include "offline/calibration.h"
-#include "offline/enhance.h"
-#include "offline/simulation/scene.h"
-#include "offline/simulation/setups.h"
 #include "settings/parameters.h"
 #include "settings/presets.h"
 #include "support/speech.h"
+#include "tools/analysis/calibration.h"
+#include "tools/analysis/enhance.h"
+#include "tools/simulation/scene.h"
+#include "tools/simulation/setups.h"
 
 namespace dualmic::offline {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <complex>
 
-#include "backtoback/spatial_filter.h"
-#include "offline/simulation/random.h"
+#include "beam/backtoback/spatial_filter.h"
 #include "settings/parameters.h"
 #include "settings/presets.h"
+#include "tools/simulation/random.h"
 
 namespace dualmic::backtoback {
 namespace {

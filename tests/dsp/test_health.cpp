@@ -4,16 +4,16 @@
 #include <numeric>
 #include <set>
 
-#include "health/diagnosis.h"
-#include "offline/enhance.h"
 #include "settings/parameters.h"
 #include "support/faulty_device.h"
+#include "tools/analysis/diagnosis.h"
+#include "tools/analysis/enhance.h"
 
 using namespace dualmic;
 using namespace dualmic::offline;
 using namespace dualmic::test;
-using health::Fault;
-using health::FaultKind;
+using faults::Fault;
+using faults::FaultKind;
 
 namespace {
 
@@ -48,14 +48,14 @@ struct Outcome {
   Mono output;
   Fault first_fault;  // the one that the elements warn of
   Fault last_fault;
-  health::Remedy last_remedy;
+  faults::Remedy last_remedy;
   double remedied_seconds = 0;
   double lone_seconds = 0;
 };
 
 Outcome run(const Stereo& input, const Settings& settings) {
   Enhancer enhancer(settings, {}, input.rate);
-  const health::Remedy no_remedy = enhancer.remedy();
+  const faults::Remedy no_remedy = enhancer.remedy();
   Outcome outcome{Mono(input.frames())};
   std::size_t written = 0;
   for (std::size_t done = 0; done < input.frames();) {
@@ -273,8 +273,8 @@ void test_every_framing_and_rate() {
   }
 }
 
-health::Diagnosis examine(const Stereo& recording) {
-  health::Examination examination(recording.rate);
+faults::Diagnosis examine(const Stereo& recording) {
+  faults::Examination examination(recording.rate);
   const std::span<const float> samples(recording.samples);
   examination.add(samples.first(2 * 101));
   examination.add(samples.subspan(2 * 101));
@@ -284,7 +284,7 @@ health::Diagnosis examine(const Stereo& recording) {
 void test_diagnosis_of_geometry() {
   for (const auto& [spacing, degrees] : {std::pair{0.04, 90.0}, {0.08, 30.0}, {0.2, 120.0}}) {
     const Stereo recording = spoken_scene({Device::omnis(spacing), {degrees, 1}, 10}).mixture();
-    const health::Diagnosis diagnosis = examine(recording);
+    const faults::Diagnosis diagnosis = examine(recording);
     g_assert_true(diagnosis.findings.empty() && !diagnosis.inverted && diagnosis.method == Method::mvdr);
     g_assert_cmpfloat_with_epsilon(diagnosis.delay.value_or(1),
                                    spacing * std::cos(radians(degrees)) / speed_of_sound, 3e-5);
@@ -292,7 +292,7 @@ void test_diagnosis_of_geometry() {
     g_assert_cmpfloat_with_epsilon(diagnosis.channels[1].level_db, db_from_power(recording.power(1)), 0.05);
   }
   const auto advice = [](const Stereo& recording) {
-    const health::Diagnosis diagnosis = examine(recording);
+    const faults::Diagnosis diagnosis = examine(recording);
     return method_name(diagnosis.method) +
            (diagnosis.properties.empty() ? "" : " " + diagnosis.properties[0]);
   };
@@ -304,21 +304,21 @@ void test_diagnosis_of_geometry() {
 
 void test_diagnosis_of_faults() {
   const Stereo healthy = cases()[0].scene.mixture();
-  const health::Diagnosis dying = examine(damaged(healthy, damages.front(), 1, 2, 6));
+  const faults::Diagnosis dying = examine(damaged(healthy, damages.front(), 1, 2, 6));
   g_assert_cmpuint(dying.findings.size(), ==, 1);
   g_assert_true((dying.findings[0].fault == Fault{FaultKind::dead, 1}));
   g_assert_cmpfloat_with_epsilon(dying.findings[0].start, 2, 0.2);
   g_assert_cmpfloat_with_epsilon(dying.findings[0].seconds, 4, 0.3);
 
   const Damage miswired{"", FaultKind::inverted, [](const Sample& s) { return 0.01F - 0.7F * s.earlier; }};
-  const health::Diagnosis diagnosis = examine(damaged(healthy, miswired, 1));
+  const faults::Diagnosis diagnosis = examine(damaged(healthy, miswired, 1));
   g_assert_true(diagnosis.inverted);
   g_assert_cmpfloat_with_epsilon(diagnosis.delay.value_or(0), 2.5e-4, 2e-5);
   g_assert_cmpfloat_with_epsilon(diagnosis.level_difference_db, examine(healthy).level_difference_db - 3.1,
                                  0.3);
   g_assert_cmpfloat_with_epsilon(diagnosis.channels[1].offset, 0.01, 1e-3);
 
-  const health::Diagnosis silence = examine({rate, std::vector<float>(2 * rate)});
+  const faults::Diagnosis silence = examine({rate, std::vector<float>(2 * rate)});
   g_assert_true(silence.silent && !silence.delay && silence.findings.empty());
 }
 

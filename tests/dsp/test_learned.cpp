@@ -1,7 +1,7 @@
 // The learned post-filter: its arithmetic against the trainer's, and what it must never do to a talker.
 #include <glib.h>
 
-#include "postfilter/learned/network.h"
+#include "mask/neural/network.h"
 #include "profile/built_in.h"
 #include "support/scene_edits.h"
 

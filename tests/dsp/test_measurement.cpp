@@ -4,13 +4,13 @@
 #include <algorithm>
 
 #include "core/fast_math.h"
-#include "offline/directivity.h"
-#include "offline/directivity_table.h"
-#include "offline/resample.h"
-#include "offline/simulation/setups.h"
-#include "offline/sparse_response.h"
-#include "offline/synchronise.h"
 #include "support/errors.h"
+#include "tools/analysis/directivity.h"
+#include "tools/analysis/directivity_table.h"
+#include "tools/analysis/resample.h"
+#include "tools/analysis/sparse_response.h"
+#include "tools/analysis/synchronise.h"
+#include "tools/simulation/setups.h"
 
 namespace dualmic::offline {
 namespace {

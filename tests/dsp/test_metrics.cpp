@@ -4,10 +4,10 @@
 #include <random>
 
 #include "core/error.h"
-#include "offline/enhance.h"
-#include "offline/resample.h"
-#include "offline/simulation/scene.h"
 #include "support/errors.h"
+#include "tools/analysis/enhance.h"
+#include "tools/analysis/resample.h"
+#include "tools/simulation/scene.h"
 
 namespace dualmic::offline {
 namespace {

@@ -3,13 +3,13 @@
 
 #include <numeric>
 
-#include "offline/calibration.h"
-#include "offline/enhance.h"
 #include "profile/built_in.h"
 #include "settings/parameters.h"
 #include "settings/presets.h"
 #include "support/errors.h"
 #include "support/scene_edits.h"
+#include "tools/analysis/calibration.h"
+#include "tools/analysis/enhance.h"
 
 namespace {
 

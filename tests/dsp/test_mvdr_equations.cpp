@@ -4,11 +4,11 @@
 #include <Eigen/Core>
 #include <Eigen/LU>
 
-#include "mvdr/beamformer.h"
-#include "mvdr/covariance_rtf.h"
-#include "mvdr/kalman_rtf.h"
-#include "mvdr/mc_spp.h"
-#include "offline/simulation/random.h"
+#include "beam/mvdr/beamformer.h"
+#include "beam/mvdr/covariance_rtf.h"
+#include "beam/mvdr/kalman_rtf.h"
+#include "beam/mvdr/mc_spp.h"
+#include "tools/simulation/random.h"
 
 namespace {
 

@@ -3,8 +3,8 @@
 
 #include <complex>
 
-#include "core/stft.h"
-#include "offline/simulation/scene.h"
+#include "stft/stft.h"
+#include "tools/simulation/scene.h"
 
 namespace {
 

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "offline/simulation/random.h"
+#include "tools/simulation/random.h"
 
 namespace dualmic::test {
 namespace {

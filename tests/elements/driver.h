@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "enhancer.h"
+#include "engine/enhancer.h"
 #include "owned.h"
 #include "suite.h"
 

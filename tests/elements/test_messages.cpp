@@ -1,7 +1,7 @@
 // Element messages: when they come, and what they measure.
 #include "driver.h"
-#include "offline/metrics.h"
-#include "offline/simulation/scene.h"
+#include "tools/analysis/metrics.h"
+#include "tools/simulation/scene.h"
 
 namespace dualmic::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "driver.h"
-#include "offline/simulation/random.h"
+#include "tools/simulation/random.h"
 
 namespace dualmic::test {
 namespace {

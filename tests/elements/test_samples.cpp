@@ -221,7 +221,7 @@ TEST_ON_BOTH(a_microphone_that_dies_gives_one_warning) {
   const Samples& output = driver.run(input, 1600);
   const auto warnings = driver.messages(GST_MESSAGE_WARNING);
   fail_unless_equals_uint64(warnings.size(), 1);
-  fail_unless((text_of(warnings[0].get()) == health::Fault{health::FaultKind::dead, 0}.text()));
+  fail_unless((text_of(warnings[0].get()) == faults::Fault{faults::FaultKind::dead, 0}.text()));
   // The other microphone has taken over.
   fail_unless(*std::max_element(output.end() - 16000, output.end()) > 0.03F);
 }

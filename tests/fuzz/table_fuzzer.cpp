@@ -1,8 +1,8 @@
 #include <cstdint>
 
 #include "core/error.h"
-#include "offline/directivity_table.h"
 #include "profile/profile_file.h"
+#include "tools/analysis/directivity_table.h"
 
 // Any bytes give a table or an Error, and a table can be saved as a profile.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,10 +1,10 @@
 // The elements in whole pipelines, on real speech.
 #include <gst/app/gstappsink.h>
 
-#include "offline/enhance.h"
 #include "support/spoken_scene.h"
-#include "tool/media/audio_file.h"
-#include "tool/user.h"
+#include "tools/analysis/enhance.h"
+#include "tools/cli/media/audio_file.h"
+#include "tools/cli/user.h"
 // Last, for its macros.
 #include "driver.h"
 

@@ -3,8 +3,8 @@
 
 #include <cerrno>
 
-#include "enhancer.h"
-#include "meter/meter.h"
+#include "engine/enhancer.h"
+#include "engine/meter.h"
 #include "profile/profile_file.h"
 #include "settings/parameters.h"
 #include "support/faulty_device.h"

@@ -2,8 +2,8 @@
 #include <malloc.h>
 
 #include "driver.h"
-#include "offline/metrics.h"
 #include "support/faulty_device.h"
+#include "tools/analysis/metrics.h"
 
 namespace dualmic::test {
 namespace {

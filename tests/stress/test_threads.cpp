@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "driver.h"
-#include "offline/simulation/random.h"
+#include "tools/simulation/random.h"
 
 namespace dualmic::test {
 namespace {

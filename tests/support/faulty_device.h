@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "core/fast_math.h"
-#include "health/fault.h"
+#include "faults/fault.h"
 #include "support/spoken_scene.h"
 
 namespace dualmic::test {
@@ -34,7 +34,7 @@ struct Sample {
 
 struct Damage {
   const char* name;
-  health::FaultKind kind;
+  faults::FaultKind kind;
   float (*apply)(const Sample&);
   bool on_both = false;
 };
@@ -42,7 +42,7 @@ struct Damage {
 inline float buzz(double time) { return 3 * talker_rms * static_cast<float>(std::fmod(100 * time, 1) - 0.5); }
 
 inline constexpr auto damages = [] {
-  using enum health::FaultKind;
+  using enum faults::FaultKind;
   return std::array{
       Damage{"dead", dead, [](const Sample&) { return 0.0F; }},
       Damage{"stuck", dead, [](const Sample&) { return 0.3F; }},

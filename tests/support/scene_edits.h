@@ -1,8 +1,8 @@
 // Changing a scene over time, and measuring what became of its parts.
 #pragma once
 
-#include "offline/enhance.h"
 #include "support/spoken_scene.h"
+#include "tools/analysis/enhance.h"
 
 namespace dualmic::test {
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <string>
 
-#include "offline/resample.h"
+#include "tools/analysis/resample.h"
 
 namespace dualmic::test {
 

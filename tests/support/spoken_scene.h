@@ -1,10 +1,10 @@
 #pragma once
 
-#include "offline/simulation/scene.h"
-#include "offline/simulation/setups.h"
 #include "settings/find_named.h"
 #include "settings/settings.h"
 #include "support/speech.h"
+#include "tools/simulation/scene.h"
+#include "tools/simulation/setups.h"
 
 namespace dualmic::test {
 

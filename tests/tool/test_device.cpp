@@ -3,9 +3,9 @@
 #include <complex>
 #include <numbers>
 
-#include "offline/simulation/scene.h"
 #include "profile/profile_file.h"
-#include "tool/media/audio_file.h"
+#include "tools/cli/media/audio_file.h"
+#include "tools/simulation/scene.h"
 #include "user.h"
 
 namespace dualmic::test {

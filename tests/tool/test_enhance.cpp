@@ -2,13 +2,13 @@
 #include <csignal>
 #include <filesystem>
 
-#include "offline/enhance.h"
-#include "offline/simulation/scene.h"
 #include "profile/profile_file.h"
 #include "settings/parameters.h"
 #include "settings/presets.h"
-#include "tool/cli/text.h"
-#include "tool/media/audio_file.h"
+#include "tools/analysis/enhance.h"
+#include "tools/cli/frame/text.h"
+#include "tools/cli/media/audio_file.h"
+#include "tools/simulation/scene.h"
 #include "user.h"
 
 namespace dualmic::test {

@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "settings/parameters.h"
-#include "tool/cli/text.h"
+#include "tools/cli/frame/text.h"
 #include "user.h"
 
 namespace dualmic::test {
@@ -21,7 +21,7 @@ std::string completions(const std::string& words) {
       "COMP_POINT=${#COMP_LINE}; "
       "read -ra COMP_WORDS <<<\"$COMP_LINE\"; [[ $2 && $2 != *' ' ]] || COMP_WORDS+=(''); "
       "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _dualmic \"$0\"; echo -n \"${COMPREPLY[*]}\"";
-  return Process({"bash", "-c", script, command_path(), source_file("gst/tool/completion.bash"), words})
+  return Process({"bash", "-c", script, command_path(), source_file("dsp/tools/cli/completion.bash"), words})
       .wait()
       .out;
 }

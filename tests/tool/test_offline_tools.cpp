@@ -3,13 +3,13 @@
 #include <numbers>
 
 #include "core/fast_math.h"
-#include "offline/enhance.h"
-#include "offline/resample.h"
-#include "offline/simulation/scene.h"
-#include "offline/synchronise.h"
 #include "profile/profile_file.h"
-#include "tool/cli/text.h"
-#include "tool/media/audio_file.h"
+#include "tools/analysis/enhance.h"
+#include "tools/analysis/resample.h"
+#include "tools/analysis/synchronise.h"
+#include "tools/cli/frame/text.h"
+#include "tools/cli/media/audio_file.h"
+#include "tools/simulation/scene.h"
 #include "user.h"
 
 namespace dualmic::test {

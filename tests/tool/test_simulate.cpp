@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "core/fast_math.h"
-#include "tool/media/audio_file.h"
+#include "tools/cli/media/audio_file.h"
 #include "user.h"
 
 namespace dualmic::test {

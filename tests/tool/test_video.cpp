@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "tool/cli/text.h"
+#include "tools/cli/frame/text.h"
 #include "user.h"
 
 namespace dualmic::test {

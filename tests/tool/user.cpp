@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <map>
 
-#include "tool/cli/text.h"
-#include "tool/media/audio_file.h"
-#include "tool/media/pipeline.h"
+#include "tools/cli/frame/text.h"
+#include "tools/cli/media/audio_file.h"
+#include "tools/cli/media/pipeline.h"
 
 namespace dualmic::test {
 namespace {

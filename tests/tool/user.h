@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "offline/audio.h"
+#include "tools/analysis/audio.h"
 
 namespace dualmic::test {
 

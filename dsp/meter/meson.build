@@ -1,1 +1,0 @@
-dsp_sources += files('delay_finder.cpp', 'meter.cpp')

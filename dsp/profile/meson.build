@@ -1,1 +1,0 @@
-dsp_sources += files('built_in.cpp', 'geometry.cpp', 'profile.cpp', 'profile_file.cpp')

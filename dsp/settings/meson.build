@@ -1,1 +1,0 @@
-dsp_sources += files('parameters.cpp', 'presets.cpp')

@@ -1,0 +1,71 @@
+#include "tools/analysis/csv.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace dualmic::offline {
+namespace {
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+}
+
+}  // namespace
+
+std::string_view CsvReader::take_line() {
+  const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
+  rest_.remove_prefix(line.size());
+  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest_.size(), 1));
+  ++line_;
+  return line;
+}
+
+std::vector<std::string> CsvReader::take_row(char separator) {
+  // Further cells are run together, so that a line of separators costs no more memory than its length.
+  constexpr std::size_t max_cells = 1024;
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  bool has_quotes = false;
+  do {
+    for (const char character : take_line()) {
+      if (character == '"' && (has_quotes || cells.back().empty())) {
+        quoted = !quoted;
+        has_quotes = true;
+      } else if (character == separator && !quoted && cells.size() < max_cells) {
+        cells.emplace_back();
+        has_quotes = false;
+      } else if (character != ' ' || !cells.back().empty()) {
+        cells.back() += character;
+      }
+    }
+  } while (quoted && !at_end());
+  return cells;
+}
+
+std::optional<double> cell_number(std::string_view cell, char decimal_mark) {
+  constexpr std::size_t max_length = 64;
+  if (cell.size() > max_length) {
+    return std::nullopt;
+  }
+  std::string text(cell);
+  for (const char* filler : {" ", "\t", "'", "\u00a0", "\u202f", "\u2019", "\u00b0"}) {
+    replace_all(text, filler, "");
+  }
+  replace_all(text, "\u2212", "-");
+  const char group_mark = decimal_mark == '.' ? ',' : '.';
+  for (auto at = text.find(group_mark); at != std::string::npos; at = text.find(group_mark)) {
+    if (std::min(text.find_first_not_of("0123456789", at + 1), text.size()) != at + 4) {
+      return std::nullopt;
+    }
+    text.erase(at, 1);
+  }
+  std::ranges::replace(text, ',', '.');
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, failure] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
+  return failure == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace dualmic::offline

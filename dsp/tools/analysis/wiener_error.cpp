@@ -1,0 +1,114 @@
+#include "tools/analysis/wiener_error.h"
+
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "beam/backtoback/spatial_filter.h"
+#include "core/error.h"
+#include "tools/analysis/frames.h"
+
+namespace dualmic::offline {
+namespace {
+
+constexpr double shortest_seconds = 2;
+
+std::size_t training_count(std::size_t frames) { return frames * 4 / 5; }
+
+bool looks_front(const Settings& settings) { return settings.back_to_back.look != backtoback::Look::rear; }
+
+}  // namespace
+
+WienerError::WienerError(const Settings& settings, Profile profile, int rate)
+    : settings_(settings),
+      profile_(std::move(profile)),
+      framing_(Framing::nearest(rate, settings.frame_duration, settings.overlap)) {}
+
+// The gain is applied after the beam, so eq. 13 takes the speech and the noise there.
+void WienerError::add_scene(const Stereo& mixture, const Stereo& speech) {
+  const int bins = framing_.bins();
+  const int front = settings_.primary_channel;
+  backtoback::BeamPair beams(framing_, profile_);
+  beams.update(settings_);
+  const auto beam_output = [&](const Frame& frame) -> const Spectrum& {
+    beams.form(frame.spectra[front], frame.spectra[1 - front]);
+    return (looks_front(settings_) ? beams.front() : beams.rear()).output;
+  };
+
+  std::vector<Spectrum> clean(speech.frames() / framing_.hop, Spectrum(bins));
+  bool has_speech = false;
+  for_each_numbered_frame(speech, framing_, [&](const Frame& frame, std::size_t hop) {
+    clean[hop] = beam_output(frame);
+    has_speech = true;
+  });
+  Examples scene;
+  for_each_numbered_frame(mixture, framing_, [&](const Frame& frame, std::size_t hop) {
+    if (frame.complete) {
+      const Spectrum& noisy = beam_output(frame);
+      const Spectrum& wanted = clean[hop];
+      Bins gain(bins);
+      for_each_bin(bins, [&](int k) {
+        gain[k] = norm(wanted[k]) / (norm(wanted[k]) + norm(noisy[k] - wanted[k]) + tiny_power);
+      });
+      scene.push_back({frame.spectra[front], frame.spectra[1 - front], std::move(gain)});
+    }
+  });
+  if (!has_speech) {
+    throw Error("the clean speech is silent");
+  }
+  if (static_cast<double>(scene.size()) * framing_.hop_seconds() < shortest_seconds) {
+    throw Error("a scene needs at least 2 s of sound");
+  }
+  scenes_.push_back(std::move(scene));
+}
+
+SplitError WienerError::sum_over(const Examples& scene, const Settings& settings) const {
+  const FlushDenormals flush;
+  const int bins = framing_.bins();
+  backtoback::BeamPair beams(framing_, profile_);
+  backtoback::SpatialFilter filter(framing_);
+  beams.update(settings_);
+  filter.update(settings);
+  const Bins& probability = looks_front(settings_) ? filter.probability().front : filter.probability().rear;
+  SplitError sum{};
+  for (std::size_t n = 0; n < scene.size(); ++n) {
+    const Example& example = scene[n];
+    beams.form(example.front, example.rear);
+    filter.process(example.front, example.rear, beams);
+    (n < training_count(scene.size()) ? sum.training : sum.held_out) += sum_over_bins(bins, [&, bins](int k) {
+      const float error = square(example.wiener_gain[k] - probability[k]);
+      return k < bins ? error : 0;
+    });
+  }
+  return sum;
+}
+
+SplitError WienerError::measure(const Settings& settings) const {
+  std::vector<SplitError> sums(scenes_.size());
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> workers(
+      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, sums.size()));
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (std::size_t i = next++; i < sums.size(); i = next++) {
+        sums[i] = sum_over(scenes_[i], settings);
+      }
+    });
+  }
+  for (std::future<void>& worker : workers) {
+    worker.get();
+  }
+
+  SplitError total{};
+  SplitError count{};
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    const std::size_t training = training_count(scenes_[i].size());
+    total.training += sums[i].training;
+    total.held_out += sums[i].held_out;
+    count.training += static_cast<double>(training * framing_.bins());
+    count.held_out += static_cast<double>((scenes_[i].size() - training) * framing_.bins());
+  }
+  return {total.training / count.training, total.held_out / count.held_out};
+}
+
+}  // namespace dualmic::offline

@@ -1,0 +1,147 @@
+#include "tools/cli/container/carry_over.h"
+
+extern "C" {
+#include <libavutil/avstring.h>
+#include <libavutil/display.h>
+}
+
+#include <cstring>
+#include <span>
+
+#include "tools/cli/frame/text.h"
+
+// From FFmpeg 7, a track's side data is among its codec parameters, and Matroska takes a rotation.
+#define SIDE_DATA_IS_IN_THE_TRACK (LIBAVFORMAT_VERSION_MAJOR < 61)
+
+namespace dualmic::tool {
+namespace {
+
+bool has_tag(const AVDictionary* tags, const char* prefix) {
+  return av_dict_get(tags, prefix, nullptr, AV_DICT_IGNORE_SUFFIX) != nullptr;
+}
+
+// Leaves out those that describe the old file's bytes or the old sound's loudness.
+void copy_lasting_tags(const AVDictionary* from, AVDictionary*& to) {
+  av_dict_copy(&to, from, AV_DICT_DONT_OVERWRITE);
+  for (const char* prefix : {"major_brand", "minor_version", "compatible_brands", "BPS", "NUMBER_OF_",
+                             "_STATISTICS_", "REPLAYGAIN_", "R128_", "iTunSMPB", "iTunNORM"}) {
+    while (const AVDictionaryEntry* stale = av_dict_get(to, prefix, nullptr, AV_DICT_IGNORE_SUFFIX)) {
+      av_dict_set(&to, std::string(stale->key).c_str(), nullptr, 0);
+    }
+  }
+  av_dict_set(&to, "encoder", nullptr, 0);
+}
+
+// Matroska keeps cover art as an attached file, not as a track.
+void attach_picture(const AVStream& cover, AVStream& attachment) {
+  AVCodecParameters& parameters = *attachment.codecpar;
+  const AVPacket& picture = cover.attached_pic;
+  parameters.codec_type = AVMEDIA_TYPE_ATTACHMENT;
+  av_freep(&parameters.extradata);
+  parameters.extradata = static_cast<std::uint8_t*>(av_memdup(picture.data, picture.size));
+  parameters.extradata_size = picture.size;
+  const bool png = parameters.codec_id == AV_CODEC_ID_PNG;
+  av_dict_set(&attachment.metadata, "filename", png ? "cover.png" : "cover.jpg", AV_DICT_DONT_OVERWRITE);
+}
+
+}  // namespace
+
+bool is(const AVOutputFormat& container, const char* names) {
+  return av_match_name(container.name, names) != 0;
+}
+
+bool is_cover_art(const AVStream& track) { return (track.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0; }
+
+bool is_made_by_muxer(const AVStream& track) {
+  const AVCodecParameters& codec = *track.codecpar;
+  return codec.codec_type == AVMEDIA_TYPE_DATA &&
+         (codec.codec_tag == MKTAG('t', 'm', 'c', 'd') || track.discard == AVDISCARD_ALL);
+}
+
+std::string what_does_not_fit(const AVStream& track, const AVOutputFormat& container) {
+  const AVCodecParameters& codec = *track.codecpar;
+  const int verdict = avformat_query_codec(&container, codec.codec_id, FF_COMPLIANCE_NORMAL);
+  bool fits = codec.codec_id != AV_CODEC_ID_NONE && verdict != 0;
+  if (codec.codec_type == AVMEDIA_TYPE_ATTACHMENT) {
+    fits = is(container, "matroska");
+  } else if (is_cover_art(track)) {
+    fits = is(container, "matroska,mp4,ipod,flac,mp3");
+  } else if (codec.codec_type == AVMEDIA_TYPE_DATA) {
+    fits = fits && is(container, "mp4,mov,mpegts");
+  } else if (is(container, "ogg")) {  // which gives no verdict
+    fits = av_match_name(avcodec_get_name(codec.codec_id), "theora,vp8,vorbis,opus,flac,speex") != 0;
+  } else if (is(container, "webm")) {  // which gives Matroska's
+    fits = av_match_name(avcodec_get_name(codec.codec_id), "vp8,vp9,av1,vorbis,opus,webvtt") != 0;
+  } else if (is(container, "matroska") && codec.codec_type == AVMEDIA_TYPE_VIDEO) {
+    fits = true;
+  }
+  const char* kind = av_get_media_type_string(codec.codec_type);
+  return fits ? ""
+              : formatted("%s track %d (%s)", kind != nullptr ? kind : "unknown", track.index,
+                          av::format_name(codec).c_str());
+}
+
+bool loses_rotation([[maybe_unused]] const AVStream& track,
+                    [[maybe_unused]] const AVOutputFormat& container) {
+#if SIDE_DATA_IS_IN_THE_TRACK
+  const std::uint8_t* matrix = av_stream_get_side_data(&track, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
+  return matrix != nullptr && !is(container, "mp4,mov") &&
+         av_display_rotation_get(reinterpret_cast<const std::int32_t*>(matrix)) != 0;
+#else
+  return false;
+#endif
+}
+
+AVStream* add_copy_of(const AVStream& track, AVFormatContext& output) {
+  AVStream* copy = &av::new_track(output);
+  copy->disposition = track.disposition;
+  AVCodecParameters& codec = *copy->codecpar;
+  av::checked(avcodec_parameters_copy(&codec, track.codecpar), "a track cannot be copied");
+  // Apple's players need the tag that they wrote; another container's tag means nothing.
+  if (av_codec_get_id(output.oformat->codec_tag, codec.codec_tag) != codec.codec_id) {
+    codec.codec_tag = 0;
+  }
+  copy->time_base = track.time_base;
+  copy->avg_frame_rate = track.avg_frame_rate;
+  copy->sample_aspect_ratio = track.sample_aspect_ratio;
+  av_dict_copy(&copy->metadata, track.metadata, 0);
+#if SIDE_DATA_IS_IN_THE_TRACK
+  for (const AVPacketSideData& side : std::span(track.side_data, track.nb_side_data)) {
+    std::memcpy(av_stream_new_side_data(copy, side.type, side.size), side.data, side.size);
+  }
+#endif
+  if (is_cover_art(track) && is(*output.oformat, "matroska")) {
+    attach_picture(track, *copy);
+  }
+  return codec.codec_type == AVMEDIA_TYPE_ATTACHMENT ? nullptr : copy;
+}
+
+AVStream* add_successor_of(const AVStream& track, AVFormatContext& output) {
+  AVStream* successor = &av::new_track(output);
+  successor->disposition = track.disposition;
+  copy_lasting_tags(track.metadata, successor->metadata);
+  return successor;
+}
+
+void copy_tags_and_chapters(const AVFormatContext& input, const AVStream& sound, AVFormatContext& output) {
+  copy_lasting_tags(input.metadata, output.metadata);
+  if (av_match_name("ogg", input.iformat->name) != 0) {  // whose tags all belong to a track
+    copy_lasting_tags(sound.metadata, output.metadata);
+  }
+  // A muxer that has no such option ignores it.
+  if (has_tag(output.metadata, "com.")) {
+    av_opt_set(output.priv_data, "movflags", "+use_metadata_tags", 0);
+  }
+  if (has_tag(output.metadata, "time_reference")) {
+    av_opt_set(output.priv_data, "write_bext", "1", 0);
+  }
+
+  for (const AVChapter* chapter : std::span(input.chapters, input.nb_chapters)) {
+    auto* copy = static_cast<AVChapter*>(av_memdup(chapter, sizeof(AVChapter)));
+    copy->metadata = nullptr;
+    av_dict_copy(&copy->metadata, chapter->metadata, 0);
+    av_dynarray_add(&output.chapters, reinterpret_cast<int*>(&output.nb_chapters), copy);
+  }
+}
+
+}  // namespace dualmic::tool

@@ -1,0 +1,117 @@
+#include "tools/cli/container/sound_encoder.h"
+
+#include <algorithm>
+
+namespace dualmic::tool {
+namespace {
+
+constexpr int bits_per_second = 128'000;  // for each channel, at 48 kHz
+constexpr int vorbis_quality = 6;
+constexpr int pcm_frame_size = 4096;
+
+// The lowest rate that loses nothing, or else the highest.
+int rate_for(const AVCodec& codec, int wanted) {
+  if (codec.supported_samplerates == nullptr) {
+    return wanted;
+  }
+  int best = 0;
+  for (const int* rate = codec.supported_samplerates; *rate != 0; ++rate) {
+    if (best < wanted ? *rate > best : *rate >= wanted && *rate < best) {
+      best = *rate;
+    }
+  }
+  return best;
+}
+
+AVSampleFormat sample_format_for(const AVCodec& codec, int bits) {
+  const AVSampleFormat* format = codec.sample_fmts;
+  const int bytes = codec.id == AV_CODEC_ID_FLAC && bits <= 16 ? 2 : 4;
+  while (av_get_bytes_per_sample(*format) < bytes && format[1] != AV_SAMPLE_FMT_NONE) {
+    ++format;
+  }
+  return *format;
+}
+
+}  // namespace
+
+SoundEncoder::SoundEncoder(const AVCodec* codec, Format format, bool global_header,
+                           std::function<void(AVPacket&)> deliver)
+    : context_(avcodec_alloc_context3(codec)),
+      deliver_(std::move(deliver)),
+      failure_(std::string("the ") + codec->name + " encoder failed") {
+  AVCodecContext& context = *context_;
+  av_channel_layout_default(&context.ch_layout, format.channels);
+  context.sample_rate = rate_for(*codec, format.rate);
+  context.sample_fmt = sample_format_for(*codec, format.bits);
+  context.time_base = {1, context.sample_rate};
+  context.flags |= global_header ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
+  if (codec->id == AV_CODEC_ID_VORBIS) {  // which refuses most bit rates at low sample rates
+    context.flags |= AV_CODEC_FLAG_QSCALE;
+    context.global_quality = vorbis_quality * FF_QP2LAMBDA;
+  } else {
+    context.bit_rate =
+        format.channels * av_rescale(bits_per_second, std::min(context.sample_rate, 48000), 48000);
+  }
+  checked(avcodec_open2(&context, codec, nullptr));
+  frame_size_ = context.frame_size > 0 ? context.frame_size : pcm_frame_size;
+
+  SwrContext* converter = nullptr;
+  checked(swr_alloc_set_opts2(&converter, &context.ch_layout, context.sample_fmt, context.sample_rate,
+                              &context.ch_layout, AV_SAMPLE_FMT_FLT, format.rate, 0, nullptr));
+  converter_.reset(converter);
+  checked(swr_init(converter));
+  waiting_.reset(av_audio_fifo_alloc(context.sample_fmt, format.channels, frame_size_));
+}
+
+av::Owned<AVFrame> SoundEncoder::new_frame(int samples) const {
+  av::Owned<AVFrame> frame(av_frame_alloc());
+  frame->format = context_->sample_fmt;
+  frame->ch_layout = context_->ch_layout;
+  frame->nb_samples = samples;
+  checked(av_frame_get_buffer(frame.get(), 0));
+  return frame;
+}
+
+// Null flushes the resampler.
+void SoundEncoder::convert(const float* interleaved, int frames) {
+  const auto frame = new_frame(swr_get_out_samples(converter_.get(), frames) + 1);
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(interleaved);
+  const int count = checked(swr_convert(converter_.get(), frame->data, frame->nb_samples,
+                                        bytes != nullptr ? &bytes : nullptr, frames));
+  checked(av_audio_fifo_write(waiting_.get(), reinterpret_cast<void**>(frame->data), count));
+}
+
+void SoundEncoder::encode_waiting(int fewest) {
+  while (av_audio_fifo_size(waiting_.get()) >= fewest) {
+    const auto frame = new_frame(std::min(frame_size_, av_audio_fifo_size(waiting_.get())));
+    av_audio_fifo_read(waiting_.get(), reinterpret_cast<void**>(frame->data), frame->nb_samples);
+    frame->pts = position_;
+    position_ += frame->nb_samples;
+    send(frame.get());
+  }
+}
+
+void SoundEncoder::send(const AVFrame* frame) {
+  checked(avcodec_send_frame(context_.get(), frame));
+  for (;;) {
+    const int result = avcodec_receive_packet(context_.get(), packet_.get());
+    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) {
+      return;
+    }
+    checked(result);
+    deliver_(*packet_);
+  }
+}
+
+void SoundEncoder::encode(std::span<const float> interleaved) {
+  convert(interleaved.data(), static_cast<int>(interleaved.size()) / context_->ch_layout.nb_channels);
+  encode_waiting(frame_size_);
+}
+
+void SoundEncoder::finish() {
+  convert(nullptr, 0);
+  encode_waiting(1);
+  send(nullptr);
+}
+
+}  // namespace dualmic::tool

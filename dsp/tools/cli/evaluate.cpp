@@ -1,0 +1,174 @@
+#include <algorithm>
+
+#include "settings/parameters.h"
+#include "tools/analysis/enhance.h"
+#include "tools/analysis/synchronise.h"
+#include "tools/cli/command.h"
+#include "tools/cli/frame/processing_options.h"
+#include "tools/cli/frame/progress.h"
+#include "tools/cli/frame/report.h"
+#include "tools/cli/media/audio_file.h"
+#include "tools/cli/plot/plot.h"
+#include "tools/cli/scene_files.h"
+
+namespace dualmic::tool {
+namespace {
+
+using namespace offline;
+
+std::vector<Value> mean_row(const Table& table) {
+  std::vector<Value> row{"Mean"};
+  for (std::size_t column = 1; column < table.columns.size(); ++column) {
+    double sum = 0;
+    for (const std::vector<Value>& figures : table.rows) {
+      sum += std::get<double>(figures[column]);
+    }
+    row.emplace_back(sum / static_cast<double>(table.rows.size()));
+  }
+  return row;
+}
+
+std::vector<Value> evaluate_scene(const std::string& name, const SceneAudio& audio, const Settings& settings,
+                                  const Profile& profile, OutputFile* picture) {
+  const int rate = audio.mixture.rate;
+  const Components before = unfiltered_components(audio.mixture, audio.speech, settings);
+  Mono noisy(before.speech.size());
+  std::ranges::transform(before.speech, before.noise, noisy.begin(), std::plus());
+  const EnhancedScene after = enhance_scene(audio.mixture, audio.speech, settings, profile);
+  const ComponentChange change = compare_components(before, after.components, rate);
+  const Mono& clean = before.speech;
+  if (picture != nullptr) {
+    picture->write(draw_spectrograms(
+        picture->path(), {{"Before: " + name, noisy}, {"After", after.mixture}, {"Clean speech", clean}},
+        rate));
+  }
+  return {name,
+          stoi(clean, noisy, rate),
+          stoi(clean, after.mixture, rate),
+          si_sdr(clean, noisy),
+          si_sdr(clean, after.mixture),
+          change.segmental_snr_gain,
+          change.snr_gain,
+          change.speech_distortion,
+          change.speech_gain};
+}
+
+Table evaluate_scenes(const std::vector<SceneFiles>& scenes, const ProcessingOptions& options,
+                      OutputFile* picture) {
+  const Profile profile = options.profile();
+  const Settings settings = with_tuning(options.settings(), profile.tuning);
+  Table table{"scenes",
+              {{"name", "Scene"},
+               {"stoi_before", "STOI", 3},
+               {"stoi", "after", 3},
+               {"si_sdr_before_db", "SI-SDR dB", 1},
+               {"si_sdr_db", "after", 1},
+               {"segmental_snr_gain_db", "Seg. ΔSNR dB", 1},
+               {"snr_gain_db", "ΔSNR dB", 1},
+               {"distortion_percent", "Distortion %", 1},
+               {"speech_gain_db", "Speech dB", 1}}};
+  Progress progress("Evaluating");
+  for (const SceneFiles& scene : scenes) {
+    const SceneAudio audio = scene.read();
+    table.rows.push_back(with_subject(
+        scene.name, [&] { return evaluate_scene(scene.name, audio, settings, profile, picture); }));
+    progress.update(static_cast<double>(table.rows.size()) / static_cast<double>(scenes.size()));
+  }
+  if (scenes.size() > 1) {
+    table.rows.push_back(mean_row(table));
+  }
+  return table;
+}
+
+Table evaluate_files(const std::vector<std::string>& paths, const std::string& clean_path,
+                     OutputFile* picture) {
+  const MonoRecording recording = read_mono(clean_path);
+  const Mono& clean = recording.samples;
+  const int rate = recording.rate;
+  Table table{
+      "files",
+      {{"name", "File"}, {"delay_ms", "Delay ms", 2}, {"stoi", "STOI", 3}, {"si_sdr_db", "SI-SDR dB", 1}}};
+  std::vector<Mono> drawn;
+  for (const std::string& path : paths) {
+    const Mono samples = read_mono(path, rate).samples;
+    const std::ptrdiff_t delay = find_delay(clean, samples, rate).strongest;
+    Mono aligned = slice(samples, delay, clean.size());
+    with_subject(clean_path, [&] {
+      table.rows.push_back({path, 1000 * static_cast<double>(delay) / rate, stoi(clean, aligned, rate),
+                            si_sdr(clean, aligned)});
+    });
+    if (picture != nullptr) {
+      drawn.push_back(std::move(aligned));
+    }
+  }
+  if (picture != nullptr) {
+    std::vector<NamedSignal> signals;
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      signals.push_back({paths[i], drawn[i]});
+    }
+    signals.push_back({"Clean speech", clean});
+    picture->write(draw_spectrograms(picture->path(), signals, rate));
+  }
+  return table;
+}
+
+bool has_processing_option(const CommandLine& line) {
+  bool found = line.given("element") || line.given("preset") || line.given("profile");
+  for (const Method method : {Method::mvdr, Method::back_to_back}) {
+    for (const Parameter& parameter : parameters(method)) {
+      found = found || line.given(parameter.name);
+    }
+  }
+  return found;
+}
+
+int run(CommandLine& line) {
+  constexpr std::size_t most_files_drawn = 8;
+  std::string clean;
+  std::string plot;
+  line.add({"clean", "FILE", "Score each FILE as it is against this clean speech"}, clean);
+  line.add({"plot", "FILE", "Draw the spectrograms, as PNG or SVG"}, plot);
+  const ProcessingOptions options(line);
+  Overwriting overwriting(line);
+  Report report(line);
+  const auto words = line.parse(1, CommandLine::any_number);
+  const bool as_they_are = line.given("clean");
+  if (as_they_are && has_processing_option(line)) {
+    throw UsageError("--clean scores files as they are, so no element's option applies");
+  }
+
+  overwriting.protect(words);
+  overwriting.protect({clean, options.profile_name()});
+  const auto scenes = as_they_are ? std::vector<SceneFiles>{} : scenes_named(words, overwriting);
+  if (!plot.empty() && (as_they_are ? words.size() > most_files_drawn : scenes.size() > 1)) {
+    throw UsageError("--plot draws one scene, or up to 8 files");
+  }
+  OptionalOutput picture(plot, overwriting);
+  OutputFile* target = picture ? &*picture : nullptr;
+  report.add(as_they_are ? evaluate_files(words, clean, target) : evaluate_scenes(scenes, options, target));
+  if (picture) {
+    picture->commit();
+  }
+  report.print();
+  return exit_code::success;
+}
+
+}  // namespace
+
+const Command evaluate_command{
+    .name = "evaluate",
+    .arguments = "[OPTION...] SCENE... | --clean FILE FILE...",
+    .summary = "Measure how much better speech has become",
+    .description =
+        "A SCENE is NAME.mix.wav with NAME.speech.wav beside it, as 'dualmic simulate'\n"
+        "writes them. An element is run on the mixture, and its filters also on the speech\n"
+        "and the noise apart, which shows what it does to each.\n"
+        "\n"
+        "With --clean, the first channel of any file is scored, after its delay is removed.",
+    .example =
+        "dualmic evaluate --profile laptop --plot cafe.png cafe.mix.wav\n"
+        "dualmic evaluate --clean cafe.speech.wav cafe.mix.wav processed.flac",
+    .run = run,
+};
+
+}  // namespace dualmic::tool
