@@ -9,7 +9,7 @@ cpp = meson.get_compiler('cpp')
 # The per-bin loops vectorise only with these. None of them lets the compiler assume finite values.
 add_project_arguments(
   cpp.get_supported_arguments('-fopenmp-simd', '-fno-math-errno', '-fno-trapping-math', '-ffp-contract=fast',
-                              '-fpeel-loops', '-fno-semantic-interposition', '-Wno-missing-field-initializers'),
+                              '-fpeel-loops', '-fno-semantic-interposition', '-Wno-missing-field-initializers', '-Wno-psabi'),
   language: 'cpp')
 
 # Meson gives a subproject its parent's language standard.

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/framing.h"
+#include "element.h"
 #include "owned.h"
 
 namespace dualmic::gst {
@@ -15,6 +16,17 @@ void add_template(GstElementClass* klass, const char* name, GstPadDirection dire
                                      gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps.get()));
 }
 
+GstCaps* wanted_channels(GstBaseTransform* element) {
+  const int needed = as_element(element)->state->options.get().settings.input_channels.channels_needed();
+  GstCaps* caps = gst_caps_new_empty();
+  for (const int count : preferred_channel_counts) {
+    if (count >= needed) {
+      gst_caps_append_structure(caps, gst_structure_new("audio/x-raw", "channels", G_TYPE_INT, count, nullptr));
+    }
+  }
+  return caps;
+}
+
 // Only the rate and the sample format pass from one side to the other.
 GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, GstCaps* caps,
                         GstCaps* filter) {
@@ -26,6 +38,12 @@ GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, Gs
   GstPad* other_pad = direction == GST_PAD_SINK ? element->srcpad : element->sinkpad;
   const Owned<GstCaps> allowed(gst_pad_get_pad_template_caps(other_pad));
   Owned<GstCaps> result(gst_caps_intersect_full(loosened.get(), allowed.get(), GST_CAPS_INTERSECT_FIRST));
+  if (direction == GST_PAD_SRC) {
+    // The filter comes last here, or a source's own order would replace this one.
+    const Owned<GstCaps> wanted(wanted_channels(element));
+    result.reset(gst_caps_intersect_full(wanted.get(), result.get(), GST_CAPS_INTERSECT_FIRST));
+    return filter != nullptr ? gst_caps_intersect_full(result.get(), filter, GST_CAPS_INTERSECT_FIRST) : result.release();
+  }
   return filter != nullptr ? gst_caps_intersect_full(filter, result.get(), GST_CAPS_INTERSECT_FIRST)
                            : result.release();
 }
@@ -43,7 +61,7 @@ GstCaps* fixate_caps(GstBaseTransform* /*element*/, GstPadDirection /*direction*
 void install_negotiation(GstBaseTransformClass* klass) {
   add_template(GST_ELEMENT_CLASS(klass), "sink", GST_PAD_SINK,
                "audio/x-raw, format=" GST_AUDIO_FORMATS_ALL
-               ", channels=2, layout={interleaved, non-interleaved}");
+               ", channels=[1, 8], layout={interleaved, non-interleaved}");
   add_template(GST_ELEMENT_CLASS(klass), "src", GST_PAD_SRC,
                "audio/x-raw, format=" GST_AUDIO_FORMATS_ALL ", channels=[1, 2], layout=interleaved");
   klass->transform_caps = transform_caps;

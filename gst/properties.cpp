@@ -56,6 +56,8 @@ GParamSpec* specify(GObjectClass* klass, const Parameter& parameter) {
     case ParameterType::choice:
       return g_param_spec_enum(parameter.name, title.c_str(), help.c_str(),
                                register_choices(klass, parameter), whole_default, access);
+    case ParameterType::channel_pair:
+      return g_param_spec_string(parameter.name, title.c_str(), help.c_str(), parameter_text(parameter, parameter.default_value).c_str(), access);
     default:
       return g_param_spec_double(parameter.name, title.c_str(), help.c_str(), parameter.minimum,
                                  parameter.maximum, parameter.default_value, access);
@@ -75,8 +77,10 @@ double to_number(const GValue* value, ParameterType type) {
   }
 }
 
-void from_number(GValue* value, ParameterType type, double number) {
-  switch (type) {
+void from_number(GValue* value, const Parameter& parameter, double number) {
+  switch (parameter.field.type) {
+    case ParameterType::channel_pair:
+      return g_value_set_string(value, parameter_text(parameter, number).c_str());
     case ParameterType::integer:
       return g_value_set_int(value, static_cast<int>(number));
     case ParameterType::boolean:
@@ -88,8 +92,8 @@ void from_number(GValue* value, ParameterType type, double number) {
   }
 }
 
-const Field& field_of(const Options& options, guint id) {
-  return parameters(options.settings.method).at(id - first_parameter_id).field;
+const Parameter& parameter_of(const Options& options, guint id) {
+  return parameters(options.settings.method).at(id - first_parameter_id);
 }
 
 void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*spec*/) {
@@ -101,9 +105,11 @@ void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*
       options.post_messages = g_value_get_boolean(value) != FALSE;
     } else if (id == interval_id) {
       options.interval = g_value_get_uint64(value);
+    } else if (const Parameter& parameter = parameter_of(options, id); G_VALUE_HOLDS_STRING(value)) {
+      const char* text = g_value_get_string(value);
+      set_parameter(options.settings, parameter.name, text != nullptr ? text : parameter_text(parameter, parameter.default_value));
     } else {
-      const Field& field = field_of(options, id);
-      field.set(options.settings, to_number(value, field.type));
+      set_parameter(options.settings, parameter.name, to_number(value, parameter.field.type));
     }
   });
 }
@@ -119,8 +125,8 @@ void get_property(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/
     } else if (id == interval_id) {
       g_value_set_uint64(value, options.interval);
     } else {
-      const Field& field = field_of(options, id);
-      from_number(value, field.type, field.get(options.settings));
+      const Parameter& parameter = parameter_of(options, id);
+      from_number(value, parameter, parameter.field.get(options.settings));
     }
   });
 }

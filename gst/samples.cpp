@@ -58,6 +58,7 @@ Mapping::Mapping(GstBuffer* buffer, GstMapFlags flags) : buffer_(buffer) {
 InputSamples::InputSamples(GstBuffer* buffer, const GstAudioInfo& info)
     : mapping_(buffer, GST_MAP_READ),
       frames_(mapping_.size() / info.bpf),
+      channels_(info.channels),
       planar_(info.layout == GST_AUDIO_LAYOUT_NON_INTERLEAVED),
       gap_(GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP)) {
   if (!planar_ || mapping_.size() == 0) {
@@ -68,35 +69,33 @@ InputSamples::InputSamples(GstBuffer* buffer, const GstAudioInfo& info)
     return;
   }
   const GstAudioMeta* meta = gst_buffer_get_audio_meta(buffer);
-  if (meta == nullptr || meta->offsets == nullptr || meta->info.channels != 2) {
-    throw Error("a planar buffer has no GstAudioMeta for two planes");
+  if (meta == nullptr || meta->offsets == nullptr || meta->info.channels != channels_) {
+    throw Error("a planar buffer has no GstAudioMeta for its planes");
   }
   frames_ = meta->samples;
-  plane_offsets_ = {meta->offsets[0], meta->offsets[1]};
-  if (std::max(plane_offsets_[0], plane_offsets_[1]) + frames_ * info.bpf / 2 > mapping_.size()) {
+  std::copy_n(meta->offsets, channels_, plane_offsets_.begin());
+  if (std::ranges::max(plane_offsets_) + frames_ * info.bpf / channels_ > mapping_.size()) {
     throw Error("a planar buffer is smaller than its GstAudioMeta says");
   }
 }
 
-SampleConverter::SampleConverter(const GstAudioFormatInfo* format, int most_frames)
-    : format_(format), unpacked_(2L * most_frames), planes_(2L * most_frames) {}
+SampleConverter::SampleConverter(const GstAudioFormatInfo* format, int most_samples)
+    : format_(format), unpacked_(most_samples), plane_(most_samples) {}
 
-void SampleConverter::read(const InputSamples& input, std::size_t first, int frames, float* stereo) {
+void SampleConverter::read(const InputSamples& input, std::size_t first, int frames, float* interleaved) {
   const std::size_t width = format_->width / 8;
   const guint8* data = input.mapping_.data();
+  const int channels = input.channels_;
   if (input.gap_) {
-    std::fill_n(stereo, 2 * frames, 0.0F);
+    std::fill_n(interleaved, channels * frames, 0.0F);
   } else if (!input.planar_) {
-    to_float(data + 2 * first * width, 2 * frames, stereo);
+    to_float(data + channels * first * width, channels * frames, interleaved);
   } else {
-    float* left = planes_.data();
-    float* right = left + frames;
-    to_float(data + input.plane_offsets_[0] + first * width, frames, left);
-    to_float(data + input.plane_offsets_[1] + first * width, frames, right);
-#pragma omp simd
-    for (std::ptrdiff_t i = 0; i < frames; ++i) {
-      stereo[2 * i] = left[i];
-      stereo[2 * i + 1] = right[i];
+    for (int channel = 0; channel < channels; ++channel) {
+      to_float(data + input.plane_offsets_.at(channel) + first * width, frames, plane_.data());
+      for (std::ptrdiff_t i = 0; i < frames; ++i) {
+        interleaved[channels * i + channel] = plane_[i];
+      }
     }
   }
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "owned.h"
+#include "settings/settings.h"
 
 namespace dualmic::gst {
 
@@ -27,7 +28,7 @@ private:
   GstMapInfo info_{};
 };
 
-// Where the two channels of one input buffer lie.
+// Where the channels of one input buffer lie.
 class InputSamples {
 public:
   // Throws Error if the buffer does not fit the format.
@@ -39,18 +40,19 @@ private:
   friend class SampleConverter;
 
   Mapping mapping_;
-  std::array<std::size_t, 2> plane_offsets_{};
+  std::array<std::size_t, most_input_channels> plane_offsets_{};
   std::size_t frames_;
+  int channels_;
   bool planar_;
   bool gap_;
 };
 
 class SampleConverter {
 public:
-  // No call may convert more than `most_frames`.
-  SampleConverter(const GstAudioFormatInfo* format, int most_frames);
+  // No call may convert more than `most_samples`.
+  SampleConverter(const GstAudioFormatInfo* format, int most_samples);
 
-  void read(const InputSamples& input, std::size_t first, int frames, float* stereo);
+  void read(const InputSamples& input, std::size_t first, int frames, float* interleaved);
   // Integers are rounded, and saturate. Returns the end of what was written.
   guint8* write(const float* samples, int count, guint8* output);
 
@@ -59,7 +61,7 @@ private:
 
   const GstAudioFormatInfo* format_;
   std::vector<double> unpacked_;  // GstAudio's S32 or F64, on the way from or to a rarer format
-  std::vector<float> planes_;
+  std::vector<float> plane_;
 };
 
 }  // namespace dualmic::gst

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "profile/profile_file.h"
-#include "settings/parameters.h"
 
 #define GST_CAT_DEFAULT (class_of(element_).debug)
 
@@ -12,30 +11,35 @@ namespace dualmic::gst {
 
 Stream::Stream(Element* element) : element_(element) {
   gst_segment_init(&segment_, GST_FORMAT_TIME);
-  if (const std::string name = element->state->options.get().profile; !name.empty()) {
-    profile_ = load_profile(name);
+  options_ = element->state->options.get();
+  if (!options_.profile.empty()) {
+    profile_ = load_profile(options_.profile, options_.settings.method);
   }
-  take_options();
 }
 
 void Stream::set_format(const GstAudioInfo& input, int output_channels) {
-  if (input.rate != format_.rate) {
+  const bool new_rate = input.rate != format_.rate;
+  if (new_rate) {
     drain();
-    start_enhancer(input.rate);
+  }
+  format_ = input;
+  if (new_rate) {
+    start_enhancer();
     timeline_.set_rate(input.rate);
   }
+  enhancer_->set_input_channels(input.channels);
   const Framing& framing = enhancer_->framing();
   GST_INFO_OBJECT(element_, "frames of %d samples, every %d", framing.size, framing.hop);
-  converter_ = std::make_unique<SampleConverter>(input.finfo, framing.size);
-  input_.resize(2L * framing.hop);
+  converter_ = std::make_unique<SampleConverter>(input.finfo, std::max(input.channels * framing.hop, 2 * framing.size));
+  input_.resize(static_cast<std::size_t>(input.channels) * framing.hop);
   output_.resize(2L * framing.size);
-  format_ = input;
   output_channels_ = output_channels;
 }
 
-void Stream::start_enhancer(int rate) {
+void Stream::start_enhancer() {
   reporter_.reset();
-  enhancer_ = std::make_unique<Enhancer>(element_->state->options.get().settings, profile_, rate);
+  enhancer_ = std::make_unique<Enhancer>(element_->state->options.get().settings, profile_, format_.rate);
+  enhancer_->set_input_channels(format_.channels);
   take_options();
 }
 
@@ -63,28 +67,27 @@ GstFlowReturn Stream::process(GstBuffer* input, GstBuffer** output) {
 
 Owned<GstBuffer> Stream::allocate(std::size_t frames) const {
   return Owned<GstBuffer>(
-      gst_buffer_new_allocate(nullptr, frames * output_channels_ * format_.bpf / 2, nullptr));
+      gst_buffer_new_allocate(nullptr, frames * output_channels_ * format_.bpf / format_.channels, nullptr));
 }
 
 // A hop at a time, which keeps the floats in the cache and lets settings change within a buffer.
 Owned<GstBuffer> Stream::enhance(const InputSamples& input) {
-  const Stft& stft = enhancer_->stream();
   const bool controlled = gst_object_has_active_control_bindings(GST_OBJECT_CAST(element_)) != FALSE;
-  const std::size_t output_frames = stft.output_frames(input.frames());
+  const std::size_t output_frames = enhancer_->output_frames(input.frames());
   Owned<GstBuffer> output = allocate(output_frames);
   {
     const Mapping mapping(output.get(), GST_MAP_WRITE);
     guint8* next = mapping.data();
     for (std::size_t done = 0; done < input.frames();) {
       const std::size_t left = input.frames() - done;
-      if (controlled && left >= stft.frames_until_hop()) {
-        follow_controllers(timeline_.input_time(left - stft.frames_until_hop()));
+      if (controlled && left >= enhancer_->frames_until_hop()) {
+        follow_controllers(timeline_.input_time(left - enhancer_->frames_until_hop()));
       }
       if (element_->state->options.take_change()) {
         take_options();
       }
       const std::size_t count = std::min<std::size_t>(
-          {left, stft.frames_until_hop(), reporter_ ? reporter_->frames_until_report() : left});
+          {left, enhancer_->frames_until_hop(), reporter_ ? reporter_->frames_until_report() : left});
       converter_->read(input, done, static_cast<int>(count), input_.data());
       const std::size_t made = enhancer_->process(input_.data(), count, output_.data(), output_channels_);
       next = converter_->write(output_.data(), static_cast<int>(made) * output_channels_, next);
@@ -111,12 +114,14 @@ Owned<GstBuffer> Stream::pass_primary(const InputSamples& input) {
   {
     const Mapping mapping(output.get(), GST_MAP_WRITE);
     guint8* next = mapping.data();
-    const std::size_t most = input_.size() / 2;
+    const Settings& settings = enhancer_->settings();
+    const int primary = format_.channels > 1 ? settings.input_channels.both().at(settings.primary_channel) : 0;
+    const std::size_t most = enhancer_->framing().hop;
     for (std::size_t done = 0; done < input.frames(); done += most) {
       const auto count = static_cast<int>(std::min(input.frames() - done, most));
       converter_->read(input, done, count, input_.data());
       for (int i = 0; i < count * output_channels_; ++i) {
-        const float sample = input_[2 * (i / output_channels_) + options_.settings.primary_channel];
+        const float sample = input_[format_.channels * (i / output_channels_) + primary];
         output_[i] = std::abs(sample) < InputConditioner::absurd_magnitude ? sample : 0;
       }
       next = converter_->write(output_.data(), count * output_channels_, next);
@@ -127,7 +132,7 @@ Owned<GstBuffer> Stream::pass_primary(const InputSamples& input) {
 }
 
 GstFlowReturn Stream::drain() {
-  if (!enhancer_ || enhancer_->stream().held() == 0) {
+  if (!enhancer_ || enhancer_->held() == 0) {
     timeline_.end_run();
     return GST_FLOW_OK;
   }
@@ -149,7 +154,7 @@ GstFlowReturn Stream::drain() {
 void Stream::forget() {
   GST_DEBUG_OBJECT(element_, "forgetting what was learned");
   if (enhancer_) {
-    start_enhancer(format_.rate);
+    start_enhancer();
   }
   timeline_.end_run();
   timeline_.restart_at(GST_CLOCK_TIME_NONE);
@@ -187,7 +192,7 @@ void Stream::before_event(GstEvent* event) {
         drain();
         forget();
         stream_id_ = id;
-        warned_.samples = warned_.microphone = false;
+        warnings_ = Warnings();
       }
       break;
     }
@@ -201,20 +206,14 @@ void Stream::before_event(GstEvent* event) {
 
 void Stream::take_options() {
   options_ = element_->state->options.get();
-  const Settings settings = with_tuning(options_.settings, profile_.tuning);
-  if (enhancer_) {
-    enhancer_->update(options_.settings);
-    if (!options_.post_messages) {
-      reporter_.reset();
-    } else {
-      if (!reporter_) {
-        reporter_ = std::make_unique<Reporter>(element_, *enhancer_);
-      }
-      reporter_->update(settings, options_.interval);
+  enhancer_->update(options_.settings);
+  if (!options_.post_messages) {
+    reporter_.reset();
+  } else {
+    if (!reporter_) {
+      reporter_ = std::make_unique<Reporter>(element_, *enhancer_);
     }
-  }
-  if (settings.method == Method::mvdr && settings.mvdr.direction >= 0 && settings.mic_spacing == 0) {
-    warn_once(warned_.direction, "direction has no effect without mic-spacing");
+    reporter_->update(enhancer_->settings(), options_.interval);
   }
 }
 
@@ -229,18 +228,8 @@ void Stream::follow_controllers(GstClockTime time) {
 }
 
 void Stream::warn_of_bad_input() {
-  if (enhancer_->stream().rejected_samples() && !warned_.samples) {
-    warn_once(warned_.samples,
-              "the input holds NaN, infinite or absurdly large samples, which count as zero");
-  }
-  if (const faults::Fault fault = enhancer_->fault(); fault && !warned_.microphone) {
-    warn_once(warned_.microphone, fault.text());
-  }
-}
-
-void Stream::warn_once(bool& warned, const std::string& text) {
-  if (!std::exchange(warned, true)) {
-    post_warning(element_, text);
+  while (const std::optional<std::string> warning = warnings_.next(*enhancer_)) {
+    post_warning(element_, *warning);
   }
 }
 

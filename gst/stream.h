@@ -5,6 +5,7 @@
 
 #include "element.h"
 #include "engine/enhancer.h"
+#include "engine/warnings.h"
 #include "reporter.h"
 #include "samples.h"
 #include "timeline.h"
@@ -31,11 +32,10 @@ private:
   Owned<GstBuffer> allocate(std::size_t frames) const;
   GstFlowReturn drain();
   void forget();
-  void start_enhancer(int rate);
+  void start_enhancer();
   void take_options();
   void follow_controllers(GstClockTime time);
   void warn_of_bad_input();
-  void warn_once(bool& warned, const std::string& text);
 
   Element* element_;
   Options options_;
@@ -49,11 +49,7 @@ private:
   Timeline timeline_;
   GstSegment segment_{};
   std::string stream_id_;
-  struct {
-    bool direction = false;
-    bool samples = false;
-    bool microphone = false;
-  } warned_;
+  Warnings warnings_;
 };
 
 }  // namespace dualmic::gst

@@ -10,6 +10,8 @@ namespace dualmic {
 
 inline constexpr double speed_of_sound = 343.0;  // m/s
 
+inline constexpr float db_per_power_doubling = 3.0103F;
+
 // Added to powers before a division or a logarithm: about -170 dBFS in one bin.
 inline constexpr float tiny_power = 1e-15F;
 
@@ -19,6 +21,9 @@ constexpr float max(float a, float b) { return a > b ? a : b; }
 constexpr float clamp(float x, float low, float high) { return min(max(x, low), high); }
 constexpr float square(float x) { return x * x; }
 constexpr float mix(float from, float to, float share) { return from + share * (to - from); }
+
+// From 0 at `low` to 1 at `high`.
+constexpr float ramp(float x, float low, float high) { return clamp((x - low) / (high - low), 0, 1); }
 
 // For positive, normal x. The error is below 2e-5.
 inline float fast_log2(float x) {
@@ -30,6 +35,8 @@ inline float fast_log2(float x) {
   return static_cast<float>(exponent) +
          m * (1.44257797F + m * (-0.72024143F + m * (0.48668687F + m * (-0.39458249F + m * 0.25266706F))));
 }
+
+inline float fast_db(float power) { return db_per_power_doubling * fast_log2(power); }
 
 // Saturates at 2^-100 and 2^100. The relative error is below 1e-5.
 inline float fast_exp2(float x) {

@@ -31,7 +31,7 @@ template <class Kernel>
 }
 
 template <class Kernel>
-[[gnu::flatten, gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,avx512bw,fma")]] void kernel_avx512(
+[[gnu::flatten, gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,avx512bw,avx512vnni,fma")]] void kernel_avx512(
     const Kernel kernel) {
   kernel(Lanes<max_lanes>{});
 }

@@ -19,6 +19,7 @@ using dualmic::Settings;
 struct Dualmic {
   Settings settings;
   Profile profile;
+  int input_channels;
   int output_channels;
   std::unique_ptr<Enhancer> enhancer;
   std::string fault_text;
@@ -48,7 +49,7 @@ T* required(T* argument, const char* name) {
 }
 
 void restart(Dualmic& self, const Settings& settings, Profile profile) {
-  if (self.enhancer->stream().held() > 0) {
+  if (self.enhancer->held() > 0) {
     throw Error("the profile and the framing cannot change while audio is held; drain or reset first");
   }
   self.enhancer = std::make_unique<Enhancer>(settings, profile, self.enhancer->framing().rate);
@@ -87,7 +88,7 @@ Dualmic* dualmic_new(const char* method, int rate, int output_channels) {
       throw Error("output_channels must be 1 or 2, not " + std::to_string(output_channels));
     }
     const Settings settings = Settings::defaults(dualmic::method_named(required(method, "method")));
-    return new Dualmic{settings, {}, output_channels, std::make_unique<Enhancer>(settings, Profile{}, rate)};
+    return new Dualmic{settings, {}, 2, output_channels, std::make_unique<Enhancer>(settings, Profile{}, rate)};
   });
 }
 
@@ -112,13 +113,22 @@ bool dualmic_load_preset(Dualmic* dualmic, const char* name) {
 bool dualmic_load_profile(Dualmic* dualmic, const char* file_or_name) {
   return guarded(false, [&] {
     Dualmic& self = *required(dualmic, "the instance");
-    restart(self, self.settings, file_or_name != nullptr ? dualmic::load_profile(file_or_name) : Profile{});
+    restart(self, self.settings, file_or_name != nullptr ? dualmic::load_profile(file_or_name, self.settings.method) : Profile{});
+    return true;
+  });
+}
+
+bool dualmic_set_input_channels(Dualmic* dualmic, int channels) {
+  return guarded(false, [&] {
+    required(dualmic, "the instance")->enhancer->set_input_channels(channels);
+    dualmic->input_channels = channels;
     return true;
   });
 }
 
 ptrdiff_t dualmic_process(Dualmic* dualmic, const float* input, size_t frames, float* output) {
   return count_frames(dualmic, [&](Enhancer& enhancer) {
+    enhancer.set_input_channels(dualmic->input_channels);
     return frames == 0 ? 0
                        : enhancer.process(required(input, "input"), frames, required(output, "output"),
                                           dualmic->output_channels);

@@ -1,68 +1,159 @@
 #include "engine/enhancer.h"
 
+#include <utility>
+
+#include "core/error.h"
 #include "engine/back_to_back_processor.h"
 #include "engine/mvdr_processor.h"
 #include "settings/parameters.h"
 
 namespace dualmic {
 
-Enhancer::Enhancer(const Settings& settings, Profile profile, int rate)
-    : profile_(std::move(profile)), settings_(settings) {
-  take_settings(settings);
-  start(Framing::nearest(rate, settings_.frame_duration, settings_.overlap));
+std::unique_ptr<Processor> make_processor(Method method, const Framing& framing, const Profile& profile) {
+  if (method == Method::back_to_back) {
+    return std::make_unique<BackToBackProcessor>(framing, profile);
+  }
+  return std::make_unique<MvdrProcessor>(framing, profile);
 }
 
-void Enhancer::take_settings(const Settings& settings) { settings_ = with_tuning(settings, profile_.tuning); }
+Enhancer::Stages::Stages(Method method, const Framing& framing, const Profile& profile)
+    : analyser(framing),
+      monitor(framing),
+      repair(framing.bins()),
+      processor(make_processor(method, framing, profile)),
+      synthesiser(framing),
+      filters(framing.bins()),
+      passthrough(framing.bins()) {}
 
-void Enhancer::start(Framing framing) {
-  stft_ = std::make_unique<Stft>(framing);
-  monitor_ = std::make_unique<faults::Monitor>(framing);
-  treatment_ = std::make_unique<faults::Treatment>(framing);
-  if (settings_.method == Method::back_to_back) {
-    processor_ = std::make_unique<backtoback::Processor>(framing, profile_);
-  } else {
-    processor_ = std::make_unique<mvdr::Processor>(framing, profile_);
-  }
-  filters_ = std::make_unique<OutputFilters>(framing.bins());
-  passthrough_ = std::make_unique<OutputFilters>(framing.bins());
-  has_filters_ = false;
+Enhancer::Enhancer(const Settings& settings, Profile profile, int rate)
+    : profile_(std::move(profile)),
+      settings_(with_tuning(settings, profile_.tuning)),
+      framing_(Framing::nearest(rate, settings_.frame_duration, settings_.overlap)) {
+  reset();
+}
+
+void Enhancer::reset() {
+  stages_ = std::make_unique<Stages>(settings_.method, framing_, profile_);
+  held_ = 0;
   update(settings_);
 }
 
-void Enhancer::reset() { start(framing()); }
-
 void Enhancer::update(const Settings& settings) {
-  take_settings(settings);
-  monitor_->expect(faults::Expectation::from(settings_, profile_));
-  processor_->update(settings_);
-  stft_->set_remove_offset(!settings_.bypass);
-  if (passthrough_->left.second.re[0] != static_cast<float>(settings_.primary_channel)) {
-    passthrough_->left.swap_inputs();
+  const ChannelPair pair = settings_.input_channels;
+  settings_ = with_tuning(settings, profile_.tuning);
+  settings_.input_channels = pair;
+  stages_->analyser.set_remove_offset(!settings_.bypass);
+  stages_->monitor.update(settings_, profile_);
+  stages_->processor->update(settings_);
+  Filter& passthrough = stages_->passthrough.left;
+  if (passthrough.second.re[0] != static_cast<float>(settings_.primary_channel)) {
+    passthrough.swap_inputs();
   }
+}
+
+void Enhancer::set_input_channels(int count) {
+  if (count < 1 || count > most_input_channels) {
+    throw Error("the input has " + std::to_string(count) + " channels, and may have 1 to 8");
+  }
+  if (const int needed = settings_.input_channels.channels_needed(); count < needed) {
+    throw Error("input-channels names channel " + std::to_string(needed - 1) + ", but the input's last is " + std::to_string(count - 1));
+  }
+  input_channels_ = count;
+}
+
+faults::Remedy Enhancer::remedy() const {
+  if (input_channels_ == 1 || settling_hops_ > 0) {
+    return {.reference = settings_.primary_channel, .alone = true};
+  }
+  return stages_->monitor.remedy();
+}
+
+void Enhancer::run_hop(int channels) {
+  const FlushDenormals flush;
+  Stages& stages = *stages_;
+  const Frame frame = stages.analyser.analyse();
+  stages.rejected_samples |= frame.levels.rejected;
+  settling_hops_ = input_channels_ == 1 ? framing_.size / framing_.hop + 1 : std::max(settling_hops_ - 1, 0);
+  if (!frame.silent) {
+    // Bypass leaves any DC offset in, which would mislead the monitor.
+    if (watches_pair() && settling_hops_ == 0 && !settings_.bypass) {
+      stages.monitor.observe(frame);
+    }
+    // The processor does run in bypass, so that it is up to date when bypass ends.
+    if (stages.monitor.can_learn_from(frame)) {
+      design_filters(frame);
+    }
+    if (observer_ != nullptr) {
+      observer_->observe(frame, filters(), stages.processor->talker_presence());
+    }
+  }
+  // Overlapping windows fade from one frame's filters to the next, so no switch clicks.
+  stages.synthesiser.add(frame, filters(), channels);
+}
+
+void Enhancer::design_filters(const Frame& frame) {
+  Stages& stages = *stages_;
+  const auto [reference, other] = stages.repair.repair(frame.spectra, remedy());
+  stages.processor->process(reference, other, stages.filters);
+  stages.repair.restore(stages.filters);
+  if (!std::exchange(stages.has_filters, true) && !settings_.bypass) {
+    // The frames before the first whole one had no filter. None of their sound has left yet, so it can still
+    // be turned down as far as this frame is, and noise does not open the stream with a burst.
+    const float before = filtered_power(framing_.bins(), frame.spectra, stages.passthrough);
+    stages.synthesiser.scale_unfinished(std::sqrt(min(filtered_power(framing_.bins(), frame.spectra, stages.filters) / (before + tiny_power), 1)));
+  }
+}
+
+const OutputFilters& Enhancer::filters() const {
+  return settings_.bypass || !stages_->has_filters ? stages_->passthrough : stages_->filters;
+}
+
+std::size_t Enhancer::output_frames(std::size_t input_frames) const {
+  return input_frames - std::min(input_frames, framing_.delay() - held_);
 }
 
 std::size_t Enhancer::process(const float* input, std::size_t frames, float* output, int channels) {
-  return stft_->process(input, frames, output, channels, *this);
+  set_input_channels(input_channels_);  // the first count may not fit input-channels either
+  std::size_t written = 0;
+  const auto emit = [&](int first, int count) {
+    const int due = static_cast<int>(output_frames(count));
+    held_ += count - due;
+    stages_->synthesiser.read(first + count - due, due, output + written * channels, channels);
+    written += due;
+  };
+  while (frames > 0) {
+    // The last sample of a hop releases the first of the next output hop, so the delay is size - 1.
+    const int first = framing_.hop - stages_->analyser.frames_until_hop() + 1;
+    const auto count = static_cast<int>(std::min(frames, frames_until_hop()));
+    stages_->analyser.add(input, count, input_channels_, input_channels_ > 1 ? settings_.input_channels.both() : std::array{0, 0});
+    input += static_cast<std::ptrdiff_t>(input_channels_) * count;
+    frames -= count;
+    emit(first, std::min(count, framing_.hop - first));
+    if (frames_until_hop() == 0) {
+      run_hop(channels);
+      emit(0, 1);
+    }
+  }
+  return written;
 }
 
-std::size_t Enhancer::drain(float* output, int channels) { return stft_->drain(output, channels, *this); }
-
-const OutputFilters& Enhancer::filters_for(const Frame& frame) {
-  // Bypass leaves any DC offset in, which would mislead the monitor.
-  if (!settings_.bypass) {
-    monitor_->observe(frame);
+std::size_t Enhancer::drain(float* output, int channels) {
+  const auto total = static_cast<int>(held_);
+  // Where the oldest held frame lies, counted from the start of the output hop that is ready.
+  int position = framing_.hop - stages_->analyser.frames_until_hop() + 1 + framing_.delay() - total;
+  for (int written = 0; written < total;) {
+    for (; position >= framing_.hop; position -= framing_.hop) {
+      run_hop(channels);
+    }
+    const int count = std::min(total - written, framing_.hop - position);
+    stages_->synthesiser.read(position, count, output + static_cast<std::ptrdiff_t>(written) * channels, channels);
+    written += count;
+    position += count;
   }
-  // The processor does run in bypass, so that it is up to date when bypass ends.
-  if (monitor_->can_learn_from(frame)) {
-    treatment_->design(monitor_->remedy(), settings_.primary_channel, frame, *processor_, *filters_);
-    has_filters_ = true;
-  }
-  // Overlapping windows fade from one frame's filters to the next, so no switch clicks.
-  const OutputFilters& filters = settings_.bypass || !has_filters_ ? *passthrough_ : *filters_;
-  if (observer_ != nullptr) {
-    observer_->observe(frame, filters, *processor_);
-  }
-  return filters;
+  stages_->analyser.restart();
+  stages_->synthesiser.restart();
+  held_ = 0;
+  return total;
 }
 
 }  // namespace dualmic

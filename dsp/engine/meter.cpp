@@ -19,8 +19,6 @@ constexpr double widest_spacing = 1;  // metres
 // Sounds within this many degrees of broadside are from the side.
 constexpr double side_degrees = 20;
 
-float ramp(float value, float low, float high) { return clamp((value - low) / (high - low), 0, 1); }
-
 }  // namespace
 
 const char* Bearing::side() const {
@@ -40,11 +38,6 @@ void Meter::update(const Settings& settings) {
   spacing_ = settings.mic_spacing;
 }
 
-float Meter::output_power(const Frame& frame, const Filter& filter) const {
-  const auto& spectra = frame.spectra;
-  return sum_over_bins(bins_, [&](int k) { return norm(filter.apply(k, spectra[0][k], spectra[1][k])); });
-}
-
 // The mean level in the talker's pauses. Louder frames are capped, for they may be unnoticed speech.
 void Meter::track_noise(float level, float speaking) {
   if (speaking > 0) {
@@ -55,9 +48,8 @@ void Meter::track_noise(float level, float speaking) {
   log_noise_ = mix(log_noise_, min(level, log_noise_ + certain_log_snr), noise_step_ / noise_weight_);
 }
 
-void Meter::observe(const Frame& frame, const OutputFilters& filters, Processor& processor) {
+void Meter::observe(const Frame& frame, const OutputFilters& filters, const Bins& presence) {
   const Spectrum& primary = frame.spectra[primary_];
-  const Bins& presence = processor.talker_presence();
   const float input = sum_over_bins(bins_, [&](int k) { return norm(primary[k]); });
   const float talker = sum_over_bins(bins_, [&](int k) { return presence[k] * norm(primary[k]); });
   const float share = talker / (input + tiny_power);
@@ -68,12 +60,15 @@ void Meter::observe(const Frame& frame, const OutputFilters& filters, Processor&
   if (frame.complete) {
     track_noise(level, speaking);
   }
+  // A stream's first frames are not whole, and nothing is known of the noise until one is.
+  if (noise_weight_ == 0) {
+    return;
+  }
   ++sums_.frames;
   sums_.presence += speaking;
   sums_.input += input;
   sums_.noise += std::exp(log_noise_);
-  sums_.output +=
-      output_power(frame, filters.left) + (filters.split ? output_power(frame, filters.right) : 0);
+  sums_.output += filtered_power(bins_, frame.spectra, filters);
   delay_finder_.add(primary, frame.spectra[1 - primary_]);
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "engine/delay_finder.h"
+#include "stft/delay_finder.h"
 #include "engine/enhancer.h"
 
 namespace dualmic::meter {
@@ -33,13 +33,12 @@ public:
   explicit Meter(const Framing& framing);
 
   void update(const Settings& settings);
-  void observe(const Frame& frame, const OutputFilters& filters, Processor& processor) override;
+  void observe(const Frame& frame, const OutputFilters& filters, const Bins& presence) override;
   // Of the frames since the last reading.
   Reading take();
 
 private:
   void track_noise(float level, float speaking);
-  float output_power(const Frame& frame, const Filter& filter) const;
 
   int bins_;
   float noise_step_;

@@ -8,31 +8,27 @@ namespace {
 struct Wording {
   const char* name;
   const char* symptom;  // follows "Channel 1" or "The input"
-  const char* remedy;
+  const char* repair;
+  const char* cause;  // true of a finished recording as well as of a live device
 };
 
+constexpr const char* other_is_used = "the other microphone is used";
+
 constexpr std::array<Wording, fault_kinds> wordings{{
-    {"none", "is healthy", "nothing needs to change"},
-    {"dead", "carries no sound, so only the other microphone is used",
-     "unmute it in the mixer, check its cable, or capture from the device that has both microphones"},
-    {"duplicated", "is one microphone twice, so it is denoised as one",
-     "capture two channels from the device itself, with no mono source or downmix upstream"},
-    {"crackling", "crackles or drops out, so only the other microphone is used",
-     "check its cable and connector"},
-    {"clipping", "is clipping", "lower the capture gain or the microphone boost"},
-    {"wind", "has wind, rubbing or hum that the other lacks",
-     "shield that microphone, and keep fingers off it"},
-    {"hissing", "has far more noise than the other, so only the other microphone is used",
-     "check its boost setting and cable, and that a microphone is connected to it"},
-    {"weak", "is far quieter than the other",
-     "uncover it and set equal capture gains; if the talker is nearer the other one, make that "
-     "primary-channel"},
-    {"inverted", "has opposite polarity in its two channels, which is being corrected",
-     "swap the signal wires of one microphone"},
-    {"late", "lags the other by more than the geometry explains, so only one microphone is used",
-     "check mic-spacing and direction, and capture both channels from one device"},
-    {"offset", "has a DC offset, which is being removed",
-     "turn on the device's high-pass filter to regain headroom"},
+    {"none", "is healthy", "", "none"},
+    {"dead", "carries no sound from the room, or drops out", other_is_used,
+     "a muted input, a loose cable or a broken microphone"},
+    {"duplicated", "is one microphone twice", "it is denoised as one",
+     "a mono source or a downmix before it became two channels"},
+    {"hissing", "has far more noise than the other", other_is_used,
+     "too much boost, a bad cable, or wind or a finger on one microphone"},
+    {"weak", "has far less of the voice than the other", other_is_used,
+     "a covered microphone, unequal capture gains, or a talker at the microphone that is not primary-channel"},
+    {"clipping", "is clipping", other_is_used, "too much capture gain or microphone boost"},
+    {"inverted", "has opposite polarity in its two channels", "one is inverted", "swapped signal wires on one microphone"},
+    {"late", "has more delay between its channels than their spacing explains", "one microphone is used",
+     "a wrong mic-spacing, or channels from different devices"},
+    {"offset", "has a DC offset", "that is removed", "a recorder with no high-pass filter"},
 }};
 
 }  // namespace
@@ -42,7 +38,7 @@ const char* Fault::name() const { return wordings.at(static_cast<std::size_t>(ki
 std::string Fault::text() const {
   const Wording& wording = wordings.at(static_cast<std::size_t>(kind));
   const std::string subject = channel == both_channels ? "The input" : "Channel " + std::to_string(channel);
-  return subject + " " + wording.symptom + ": " + wording.remedy;
+  return subject + " " + wording.symptom + (repaired ? std::string(", so ") + wording.repair : "") + ". Likely cause: " + wording.cause;
 }
 
 }  // namespace dualmic::faults

@@ -5,19 +5,7 @@
 namespace dualmic::faults {
 
 // In order of precedence: an earlier fault can look like a later one.
-enum class FaultKind {
-  none,
-  dead,
-  duplicated,
-  crackling,
-  clipping,
-  wind,
-  hissing,
-  weak,
-  inverted,
-  late,
-  offset
-};
+enum class FaultKind { none, dead, duplicated, hissing, weak, clipping, inverted, late, offset };
 inline constexpr int fault_kinds = static_cast<int>(FaultKind::offset) + 1;
 
 inline constexpr int both_channels = -1;
@@ -28,11 +16,12 @@ struct Fault {
 
   // One word, such as "dead".
   const char* name() const;
-  // One line for the user: the likely cause and the remedy.
+  // One line for the user: what is wrong, what is done about it, and the likely cause.
   std::string text() const;
 
   FaultKind kind = FaultKind::none;
-  int channel = both_channels;  // 0 or 1 where one is to blame
+  int channel = both_channels;  // as the input numbers it, where one is to blame
+  bool repaired = false;
 };
 
 }  // namespace dualmic::faults

@@ -1,83 +1,82 @@
 #pragma once
 
+#include <optional>
+
+#include "faults/channel_comparison.h"
 #include "faults/fault.h"
-#include "faults/gain_mismatch.h"
-#include "faults/suspicion.h"
-#include "faults/symptoms.h"
-#include "faults/timing.h"
-#include "faults/waveform.h"
+#include "faults/waveform_detector.h"
+#include "profile/profile.h"
+#include "settings/settings.h"
 
 namespace dualmic::faults {
 
-// What the processor is given.
+// Which of the two channels the chain is to use, and how.
 struct Remedy {
   bool operator==(const Remedy&) const = default;
 
-  bool exchanged = false;  // the secondary is the reference, in place of the primary
-  bool alone = false;      // the other one is not used
-  float gain = 1;          // for the other one; negative to invert it
+  int reference = 0;
+  bool alone = false;     // the other one is not usable
+  bool inverted = false;  // the other one has the wrong sign
 };
 
-// Watches the input, and decides what is wrong and what to do. Only the constructor allocates.
+// Watches the input, and decides what is wrong and what to do. The chain copes by itself with unequal gains,
+// and with any polarity and delay unless it is aimed, so those are left alone. Only the constructor allocates.
 class Monitor {
 public:
-  // How long a fault must last before the user is told.
-  static constexpr float warning_seconds = 1;
-
   explicit Monitor(const Framing& framing);
 
-  void expect(const Expectation& expectation);
+  void update(const Settings& settings, const Profile& profile);
   void observe(const Frame& frame);
   // Complete frames, and those that only a dead channel spoils: it may hold nothing but NaN.
   bool can_learn_from(const Frame& frame) const {
-    return frame.complete || (frame.levels.rejected && (channels_[0].flat || channels_[1].flat));
+    return frame.complete || (frame.levels.rejected && (waveforms_[0].flat_now() || waveforms_[1].flat_now()));
   }
 
   // Follows the evidence within a fraction of a second.
-  const Remedy& remedy() const { return remedy_; }
-  // The gravest fault that has lasted long enough.
+  Remedy remedy() const { return repairs_ ? remedy_ : Remedy{primary_}; }
+  // The gravest fault that is present and has lasted long enough.
   Fault fault() const { return fault_; }
 
 private:
-  struct Channel {
-    Suspicion flat;  // no signal at all
-    Suspicion deaf;  // only its own noise
-    Suspicion crackling, clipping, windy, hissing, weak, offset;
-    Suspicion quieter;    // for any reason, healthy or not
-    Suspicion hears;      // speech moves it, while the other is noisy
-    Suspicion fallen;     // a moment ago, so that the coherence has not caught up
-    Suspicion startling;  // it changed abruptly, and the verdict is still out
-    float clipped_share = 0;
-    float mean_offset = 0;
-    int hiss_band = 0;
-    float hiss_db = 0;
-    float liveliness = 0;  // the recent mean of its movement
+  // What is true of one channel, compared with the other.
+  struct Symptoms {
+    bool voiceless = false;
+    bool less_clear = false;
+    bool noisier = false;
+    bool weaker = false;
+    bool further = false;
+    bool clipping = false;
+    bool heavily_clipped = false;
+  };
+  struct Verdict {
+    FaultKind kind = FaultKind::none;
+    int channel = both_channels;
+    Remedy remedy;
   };
 
-  void weigh_waveform(const Frame& frame);
-  void weigh_block(const InputLevels& levels);
-  void weigh_noise(int index, const Symptoms& own, const Symptoms& other);
-  void weigh_level(int index, const Symptoms& own, const Symptoms& other);
-  void weigh_likeness(bool moving);
-  float within(float seconds) const { return comparison_.within(seconds); }
-  bool is_close_primary(int channel) const {
-    return timing_.close_talker() && channel == expectation_.primary;
-  }
-  void weigh_change(int index, const Symptoms& own);
-  void weigh_mismatch();
-  bool is_near_other_source(int channel) const;
-  Remedy choose_remedy() const;
-  Fault choose_fault() const;
+  void judge_voice(int channel);
+  void judge_pair();
+  std::optional<Verdict> unusable_channel() const;
+  Verdict verdict() const;
 
-  Comparison comparison_;
-  Waveform waveform_;
-  Timing timing_;
-  GainMismatch mismatch_;
   float hop_seconds_;
-  Expectation expectation_;
-  std::array<Channel, 2> channels_;
-  Suspicion duplicated_;
-  Suspicion primary_is_clearer_;  // although it is weak
+  std::array<WaveformDetector, 2> waveforms_;
+  ChannelComparison comparison_;
+
+  bool repairs_ = true;
+  int primary_ = 0;
+  std::array<int, 2> input_channels_{0, 1};
+  bool aimed_ = false;
+  bool two_sided_ = false;
+  Complex bass_phase_{1, 0};  // of the talker's RTF, from channel 0 to channel 1
+  float widest_quadrature_ = 1;
+
+  std::array<Symptoms, 2> symptoms_;
+  bool unrelated_ = false;
+  bool duplicated_ = false;
+  bool inverted_ = false;
+  bool late_ = false;
+  std::array<float, fault_kinds> seconds_of_{};
   Remedy remedy_;
   Fault fault_;
 };

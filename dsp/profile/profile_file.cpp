@@ -64,7 +64,7 @@ void for_each_piece(std::string_view text, std::string_view separators, const Vi
 
 std::vector<double> to_numbers(std::string_view text) {
   std::vector<double> numbers;
-  for_each_piece(text, " \t;", [&](std::string_view word) { numbers.push_back(to_number(word)); });
+  for_each_piece(text, " \t", [&](std::string_view word) { numbers.push_back(to_number(word)); });
   return numbers;
 }
 
@@ -152,19 +152,7 @@ double tuning_value(std::string_view name, const char* text) {
   g_autofree char* lower = g_ascii_strdown(text, -1);
   Settings settings = Settings::defaults(method);
   set_parameter(settings, name, lower);
-  // The field may hold fewer digits than the text.
-  return parameter.field.type == ParameterType::real ? to_number(lower) : parameter.field.get(settings);
-}
-
-// Choices are written by name, which outlasts a change in their order.
-std::string tuning_text(std::string_view name, double value) {
-  const auto [method, parameter] = tunable(name);
-  Settings settings = Settings::defaults(method);
-  set_parameter(settings, name, value);
-  if (parameter.field.type == ParameterType::boolean) {
-    return value != 0 ? "true" : "false";
-  }
-  return parameter.choices.empty() ? to_text(value) : parameter.choices[static_cast<std::size_t>(value)].name;
+  return parameter.field.get(settings);
 }
 
 void read_entry(Profile& profile, GKeyFile* file, std::string_view section, const char* key) {
@@ -189,19 +177,9 @@ void read_entry(Profile& profile, GKeyFile* file, std::string_view section, cons
   }
 }
 
-// Undoes what editors and spreadsheets add: padding, empty cells, quotes round a line, capitals in a name.
+// Without the padding that editors add, and with its name in lower case.
 std::string plain_line(std::string_view raw) {
-  constexpr std::string_view padding = " \t,;";
-  raw.remove_prefix(std::min(raw.find_first_not_of(padding), raw.size()));
-  raw = raw.substr(0, raw.find_last_not_of(padding) + 1);
-  std::string line;
-  if (raw.size() > 1 && raw.front() == '"' && raw.back() == '"') {
-    for (std::size_t i = 1; i + 1 < raw.size(); i += raw.substr(i, 2) == R"("")" ? 2 : 1) {
-      line += raw[i];
-    }
-  } else {
-    line = raw;
-  }
+  std::string line = g_strstrip(std::string(raw).data());
   std::transform(line.begin(), std::ranges::find(line, '='), line.begin(), g_ascii_tolower);
   return line;
 }
@@ -305,6 +283,12 @@ Profile load_profile(const std::string& file_or_built_in_name) {
   return parse_profile(read_text_file(file_or_built_in_name, max_megabytes), file_or_built_in_name);
 }
 
+Profile load_profile(const std::string& file_or_built_in_name, Method method) {
+  Profile profile = load_profile(file_or_built_in_name);
+  with_subject(file_or_built_in_name + ": [tuning] for " + method_name(method), [&] { with_tuning(Settings::defaults(method), profile.tuning); });
+  return profile;
+}
+
 Profile parse_profile(std::string_view text, const std::string& name) {
   try {
     return read_profile(text);
@@ -318,7 +302,7 @@ std::string profile_text(const Profile& profile) {
   g_key_file_set_integer(file, "profile", "version", format_version);
   g_key_file_set_string(file, "profile", "description", profile.description.c_str());
   for (const auto& [name, value] : profile.tuning) {
-    g_key_file_set_value(file, "tuning", name.c_str(), tuning_text(name, value).c_str());
+    g_key_file_set_value(file, "tuning", name.c_str(), parameter_text(tunable(name).second, value).c_str());
   }
   write_prior(file, "talker", profile.talker);
   write_prior(file, "rear-talker", profile.rear_talker);

@@ -122,14 +122,14 @@ constexpr std::array paper{
     PresetValue{"bin-delay-gain", "1"},    PresetValue{"level-smoothing", "0"},
     PresetValue{"talker-weight", "1"},     PresetValue{"match-capsules", "false"},
 };
-constexpr std::array recognition{PresetValue{"post-filter", "none"}, PresetValue{"spatial-filter", "false"}};
+constexpr std::array recognition{PresetValue{"max-attenuation", "12"}};
 constexpr std::array music{PresetValue{"post-filter", "none"}, PresetValue{"frame-level-gain", "1"},
                            PresetValue{"bin-level-gain", "0.25"}, PresetValue{"level-smoothing", "0.15"},
                            PresetValue{"talker-weight", "8"}};
 
 constexpr std::array all_presets{
     Preset{"paper", "The published chain and its constants", paper},
-    Preset{"recognition", "The fixed beam alone, which is linear, for speech recognisers", recognition},
+    Preset{"recognition", "Gentler denoising, which gives speech recognisers the fewest errors", recognition},
     Preset{"music", "The beam and a slow, gentle spatial filter, with no speech model", music},
 };
 

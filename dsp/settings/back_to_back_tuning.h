@@ -4,7 +4,7 @@ namespace dualmic::backtoback {
 
 enum class Look { front, rear, both };
 
-// Described in tuning.cpp.
+// Described in back_to_back_tuning.cpp.
 struct Tuning {
   Look look;
   double pattern;

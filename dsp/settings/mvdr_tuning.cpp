@@ -9,6 +9,13 @@ namespace {
 template <auto Member>
 constexpr Field own = field<&Settings::mvdr, Member>();
 
+constexpr std::array voices{
+    Choice{"auto", "aimed with a profile or a direction, otherwise all"},
+    Choice{"all", "Every voice in the foreground"},
+    Choice{"nearest", "The nearest talker, and anyone about as near"},
+    Choice{"aimed", "Whoever is where the profile or the direction says"},
+};
+
 constexpr std::array rtf_estimators{
     Choice{"ekf", "Extended Kalman filter"},
     Choice{"evd", "Principal eigenvector of the speech covariance"},
@@ -23,6 +30,7 @@ constexpr std::array noise_estimators{
 };
 
 constexpr std::array table{
+    Parameter{.name = "voices", .help = "Whose voices to keep", .field = own<&Tuning::voices>, .choices = voices},
     Parameter{
         .name = "mic-spacing",
         .help = "Distance between the microphones, or 0 if unknown; with direction, it places the talker",
@@ -48,7 +56,7 @@ constexpr std::array table{
               .choices = noise_estimators},
     Parameter{
         .name = "noise-time-constant",
-        .help = "Memory of the noise covariance; without the learned post-filter, guarded uses a fifth of it",
+        .help = "Memory of the noise covariance; guarded uses 1.6 times this with the learned post-filter, and a fifth without",
         .unit = "seconds",
         .field = own<&Tuning::noise_time_constant>,
         .minimum = 0.05,
@@ -62,7 +70,7 @@ constexpr std::array table{
               .maximum = 60,
               .default_value = 0.5},
     Parameter{.name = "talker-time-constant",
-              .help = "Memory of where the talker is, when neither a profile nor a direction says",
+              .help = "Memory of where the talker is",
               .unit = "seconds",
               .field = own<&Tuning::talker_time_constant>,
               .minimum = 0.1,
@@ -108,13 +116,13 @@ constexpr std::array paper{
     PresetValue{"prior-pull", "0"},
     PresetValue{"leak-compensation", "0"},
 };
-constexpr std::array recognition{PresetValue{"post-filter", "none"}};
+constexpr std::array recognition{PresetValue{"max-attenuation", "12"}};
 constexpr std::array music{PresetValue{"post-filter", "none"}, PresetValue{"rtf-estimator", "fixed"},
                            PresetValue{"noise-time-constant", "15"}, PresetValue{"leak-compensation", "3"}};
 
 constexpr std::array all_presets{
     Preset{"paper", "The published chain and its constants", paper},
-    Preset{"recognition", "Linear processing only, for speech recognisers", recognition},
+    Preset{"recognition", "Gentler denoising, which gives speech recognisers the fewest errors", recognition},
     Preset{"music", "A slow, steady beam with no speech model", music},
 };
 

@@ -2,11 +2,13 @@
 
 namespace dualmic::mvdr {
 
+enum class Voices { automatic, all, nearest, aimed };
 enum class RtfEstimatorKind { ekf, evd, cw, cs, fixed };
 enum class NoiseEstimatorKind { guarded, mc_spp };
 
-// Described in tuning.cpp.
+// Described in mvdr_tuning.cpp.
 struct Tuning {
+  Voices voices;
   double direction;
   RtfEstimatorKind rtf_estimator;
   NoiseEstimatorKind noise_estimator;

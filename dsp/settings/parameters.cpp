@@ -26,6 +26,12 @@ constexpr std::array post_filters{
     Choice{"learned", "Small neural network: the best quality"},
 };
 
+constexpr std::array fault_handlings{
+    Choice{"repair", "Warn of a faulty microphone, and work round it"},
+    Choice{"warn", "Warn, but use the channels as they come"},
+    Choice{"off", "Do not look for faults"},
+};
+
 constexpr std::array common_parameters{
     Parameter{.name = "post-filter",
               .help = "What removes the noise that the beam lets through",
@@ -42,6 +48,15 @@ constexpr std::array common_parameters{
               .help = "The channel of the main microphone: the one nearer the talker, or facing front",
               .field = field<&Settings::primary_channel>(),
               .maximum = 1},
+    Parameter{.name = "input-channels",
+              .help = "The two microphones among the input's channels, counted from 0; primary-channel chooses between them",
+              .field = field<&Settings::input_channels>(),
+              .default_value = static_cast<double>(ChannelPair(0, 1)),
+              .live = false},
+    Parameter{.name = "fault-handling",
+              .help = "What to do about a dead, duplicated, hissing or miswired microphone",
+              .field = field<&Settings::fault_handling>(),
+              .choices = fault_handlings},
     Parameter{.name = "bypass",
               .help = "Pass the primary channel unprocessed, with the same latency",
               .field = field<&Settings::bypass>()},
@@ -78,6 +93,32 @@ std::string to_text(double value) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
+void check_range(const Parameter& parameter, double value) {
+  if (parameter.field.type == ParameterType::channel_pair) {
+    const ChannelPair pair(value >= 0 && value < 100 ? value : 0);
+    if (static_cast<double>(pair) != value || pair.first == pair.second || pair.channels_needed() > most_input_channels) {
+      throw Error(std::string(parameter.name) + " must be two different channels from 0 to 7, such as 0,3");
+    }
+    return;
+  }
+  const auto choices = choices_of(parameter);
+  const double maximum = choices.empty() ? parameter.maximum : static_cast<double>(choices.size() - 1);
+  const bool real = parameter.field.type == ParameterType::real;
+  if (!(value >= parameter.minimum && value <= maximum) || (!real && value != std::floor(value))) {
+    throw Error(std::string(parameter.name) + " must be a " + (real ? "" : "whole ") + "number from " +
+                to_text(parameter.minimum) + " to " + to_text(maximum) + ", not " + to_text(value));
+  }
+}
+
+// NaN for anything but two digits with a comma between them.
+double channel_pair_in(std::string_view text) {
+  std::string packed(text);
+  std::erase(packed, ' ');
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const bool valid = packed.size() == 3 && is_digit(packed[0]) && packed[1] == ',' && is_digit(packed[2]);
+  return valid ? static_cast<double>(ChannelPair(packed[0] - '0', packed[2] - '0')) : NAN;
+}
+
 }  // namespace
 
 const char* method_name(Method method) { return methods.at(static_cast<std::size_t>(method)).name; }
@@ -106,30 +147,31 @@ Settings with_tuning(const Settings& settings, std::span<const std::pair<std::st
   Settings tuned = settings;
   for (const auto& [name, value] : tuning) {
     for (const Parameter& parameter : parameters(settings.method)) {
-      if (name == parameter.name && parameter.field.get(settings) == parameter.default_value) {
-        parameter.field.set(tuned, value);
+      if (name == parameter.name) {
+        set_parameter(tuned, name, value, Origin::profile);
       }
     }
   }
   return tuned;
 }
 
-void set_parameter(Settings& settings, std::string_view name, double value) {
+void set_parameter(Settings& settings, std::string_view name, double value, Origin origin) {
   const Parameter& parameter = parameter_named(settings.method, name);
-  const auto choices = choices_of(parameter);
-  const double maximum = choices.empty() ? parameter.maximum : static_cast<double>(choices.size() - 1);
-  const bool real = parameter.field.type == ParameterType::real;
-  if (!(value >= parameter.minimum && value <= maximum) || (!real && value != std::floor(value))) {
-    throw Error(std::string(name) + " must be a " + (real ? "" : "whole ") + "number from " +
-                to_text(parameter.minimum) + " to " + to_text(maximum) + ", not " + to_text(value));
+  check_range(parameter, value);
+  Origin& current = settings.origins.at(&parameter - parameters(settings.method).data());
+  if (origin >= current) {
+    current = origin;
+    parameter.field.set(settings, value);
   }
-  parameter.field.set(settings, value);
 }
 
-void set_parameter(Settings& settings, std::string_view name, std::string_view text) {
-  const auto choices = choices_of(parameter_named(settings.method, name));
+void set_parameter(Settings& settings, std::string_view name, std::string_view text, Origin origin) {
+  const Parameter& parameter = parameter_named(settings.method, name);
+  const auto choices = choices_of(parameter);
   double value = 0;
-  if (choices.empty()) {
+  if (parameter.field.type == ParameterType::channel_pair) {
+    value = channel_pair_in(text);
+  } else if (choices.empty()) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc{} || end != text.data() + text.size()) {
       throw Error(std::string(name) + " must be a number, not '" + std::string(text) + "'");
@@ -137,7 +179,29 @@ void set_parameter(Settings& settings, std::string_view name, std::string_view t
   } else {
     value = static_cast<double>(&find_named(choices, text, name) - choices.data());
   }
-  set_parameter(settings, name, value);
+  set_parameter(settings, name, value, origin);
+}
+
+std::string parameter_text(const Parameter& parameter, double value) {
+  check_range(parameter, value);
+  if (parameter.field.type == ParameterType::channel_pair) {
+    return std::to_string(ChannelPair(value).first) + "," + std::to_string(ChannelPair(value).second);
+  }
+  const auto choices = choices_of(parameter);
+  return choices.empty() ? to_text(value) : choices[static_cast<std::size_t>(value)].name;
+}
+
+const char* conflict_in(const Settings& settings, bool profile_has_talker) {
+  if (settings.method != Method::mvdr || profile_has_talker) {
+    return nullptr;
+  }
+  if (settings.mvdr.direction >= 0 && settings.mic_spacing == 0) {
+    return "direction has no effect without mic-spacing, so the element is not aimed";
+  }
+  if (settings.mvdr.voices == mvdr::Voices::aimed && settings.mvdr.direction < 0) {
+    return "voices=aimed needs a profile, or mic-spacing and direction, so every voice is kept";
+  }
+  return nullptr;
 }
 
 }  // namespace dualmic

@@ -11,7 +11,7 @@
 
 namespace dualmic {
 
-enum class ParameterType { real, integer, boolean, choice };
+enum class ParameterType { real, integer, boolean, choice, channel_pair };
 
 // A member of Settings, read and written as a double.
 struct Field {
@@ -27,6 +27,9 @@ constexpr Field field() {
   ParameterType type = std::is_enum_v<Value> ? ParameterType::choice : ParameterType::real;
   if (std::is_integral_v<Value>) {
     type = std::is_same_v<Value, bool> ? ParameterType::boolean : ParameterType::integer;
+  }
+  if (std::is_same_v<Value, ChannelPair>) {
+    type = ParameterType::channel_pair;
   }
   return {type, [](const Settings& settings) { return static_cast<double>((settings.*....*Path)); },
           [](Settings& settings, double value) { (settings.*....*Path) = static_cast<Value>(value); }};
@@ -58,12 +61,19 @@ Method method_named(std::string_view name);
 const std::vector<Parameter>& parameters(Method method);
 const Parameter& parameter_named(Method method, std::string_view name);
 
-// Takes a number (in any locale, with a point), true or false, or the name of a choice.
-void set_parameter(Settings& settings, std::string_view name, std::string_view text);
-void set_parameter(Settings& settings, std::string_view name, double value);
+// Takes a number (in any locale, with a point), true or false, the name of a choice, or two channels as "0,1".
+// The value stays as it is if it has a later origin than this one.
+void set_parameter(Settings& settings, std::string_view name, std::string_view text, Origin origin = Origin::user);
+void set_parameter(Settings& settings, std::string_view name, double value, Origin origin = Origin::user);
+// As set_parameter() takes it.
+std::string parameter_text(const Parameter& parameter, double value);
 
-// A profile's tuning replaces those of the settings that are at their defaults.
+// With a profile's tuning, wherever neither a preset nor the user has set a value. Names that only the other
+// method has are passed over.
 Settings with_tuning(const Settings& settings, std::span<const std::pair<std::string, double>> tuning);
+
+// One line on values that make no sense together, or null.
+const char* conflict_in(const Settings& settings, bool profile_has_talker);
 
 }  // namespace dualmic
 

@@ -10,16 +10,15 @@ std::span<const Preset> presets(Method method) {
 }
 
 void apply_preset(Settings& settings, std::string_view name) {
-  const auto all = presets(settings.method);
-  const Preset& chosen = find_named(all, name, "preset");
-  for (const Preset& preset : all) {
-    for (const PresetValue& value : preset.values) {
-      const Parameter& parameter = parameter_named(settings.method, value.parameter);
+  const Preset& chosen = find_named(presets(settings.method), name, "preset");
+  for (std::size_t index = 0; const Parameter& parameter : parameters(settings.method)) {
+    if (Origin& origin = settings.origins.at(index++); origin == Origin::preset) {
+      origin = Origin::built_in;
       parameter.field.set(settings, parameter.default_value);
     }
   }
   for (const PresetValue& value : chosen.values) {
-    set_parameter(settings, value.parameter, value.text);
+    set_parameter(settings, value.parameter, value.text, Origin::preset);
   }
 }
 

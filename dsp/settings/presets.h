@@ -20,8 +20,8 @@ struct Preset {
 
 std::span<const Preset> presets(Method method);
 
-// Sets what the preset names. What only the method's other presets name returns to its default, so presets
-// do not pile up; the rest, such as the geometry, is left alone. Throws Error for an unknown name.
+// Undoes the previous preset, and sets what this one names and the user has not set. Throws Error for an
+// unknown name.
 void apply_preset(Settings& settings, std::string_view name);
 
 }  // namespace dualmic

@@ -4,9 +4,11 @@ namespace dualmic {
 namespace {
 
 constexpr double offset_seconds = 0.5;
+// A period of the deepest voice. Over less, part of a wave would look like a step.
+constexpr double least_block_seconds = 0.015;
 
 struct ChannelSums {
-  std::array<float, 2> sum, energy, peak;
+  std::array<float, 2> sum, energy, lowest, highest;
   bool rejected;
 };
 
@@ -17,9 +19,13 @@ ChannelSums reject_and_measure(float* samples, int frames) {
     constexpr int width = decltype(lanes)::value;
     float sum[width] = {};
     float energy[width] = {};
-    float peak[width] = {};
+    float lowest[width];
+    float highest[width];
+    std::fill_n(lowest, width, InputConditioner::absurd_magnitude);
+    std::fill_n(highest, width, -InputConditioner::absurd_magnitude);
     float rejected[width] = {};
-    for (float* block = samples; block < samples + 2L * frames; block += width) {
+    for (int first = 0; first < 2 * frames; first += width) {
+      float* block = samples + first;
 #pragma omp simd
       for (int lane = 0; lane < width; ++lane) {
         const float raw = block[lane];
@@ -27,16 +33,19 @@ ChannelSums reject_and_measure(float* samples, int frames) {
         block[lane] = sample;
         sum[lane] += sample;
         energy[lane] += sample * sample;
-        peak[lane] = max(peak[lane], std::abs(sample));
+        const bool inside = first + lane < 2 * frames;
+        lowest[lane] = min(lowest[lane], inside ? sample : InputConditioner::absurd_magnitude);
+        highest[lane] = max(highest[lane], inside ? sample : -InputConditioner::absurd_magnitude);
         rejected[lane] += sample == raw ? 0.0F : 1.0F;
       }
     }
-    ChannelSums total{};
+    ChannelSums total{.lowest = {lowest[0], lowest[1]}, .highest = {highest[0], highest[1]}};
 #pragma GCC unroll 16
     for (int lane = 0; lane < width; ++lane) {
       total.sum[lane % 2] += sum[lane];
       total.energy[lane % 2] += energy[lane];
-      total.peak[lane % 2] = max(total.peak[lane % 2], peak[lane]);
+      total.lowest[lane % 2] = min(total.lowest[lane % 2], lowest[lane]);
+      total.highest[lane % 2] = max(total.highest[lane % 2], highest[lane]);
       total.rejected |= rejected[lane] > 0;
     }
     result = total;
@@ -47,37 +56,56 @@ ChannelSums reject_and_measure(float* samples, int frames) {
 }  // namespace
 
 InputConditioner::InputConditioner(const Framing& framing)
-    : hop_(framing.hop), rate_(smoothing(framing.hop_seconds(), offset_seconds)) {}
+    : hop_(framing.hop),
+      block_hops_(static_cast<int>(std::ceil(least_block_seconds / framing.hop_seconds()))),
+      rate_(smoothing(block_hops_ * framing.hop_seconds(), offset_seconds)) {}
 
-void InputConditioner::track_offset(int channel, float mean, float power) {
-  // A step that dwarfs the sound is followed at once; rumble, whose hops also have a mean, is not.
-  const float variance = power - square(mean);
-  const bool step = square(mean - offset_[channel]) > (started_ ? 25 : 4) * variance;
-  offset_[channel] = step ? mean : mix(offset_[channel], mean, rate_);
+void InputConditioner::track_offset(const std::array<float, 2>& sum, const std::array<float, 2>& energy) {
+  for (const int channel : {0, 1}) {
+    block_sum_[channel] += sum[channel];
+    block_energy_[channel] += energy[channel];
+  }
+  if (++hops_ < block_hops_) {
+    return;
+  }
+  const auto length = static_cast<float>(block_hops_ * hop_);
+  for (const int channel : {0, 1}) {
+    // A step that dwarfs the sound is followed at once; rumble, whose blocks also have a mean, is not.
+    const float mean = block_sum_[channel] / length;
+    const float variance = block_energy_[channel] / length - square(mean);
+    const bool step = square(mean - offset_[channel]) > (started_ ? 25 : 4) * variance;
+    offset_[channel] = step ? mean : mix(offset_[channel], mean, rate_);
+  }
+  hops_ = 0;
+  block_sum_ = block_energy_ = {};
+  started_ = true;
 }
 
 InputLevels InputConditioner::condition(float* samples, int frames, bool remove_offset) {
-  const auto [sum, energy, peak, rejected] = reject_and_measure(samples, frames);
-  InputLevels levels{.peak = peak, .rejected = rejected};
+  const auto [sum, energy, lowest, highest, rejected] = reject_and_measure(samples, frames);
+  InputLevels levels{.rejected = rejected};
+  for (const int channel : {0, 1}) {
+    levels.peak[channel] = max(max(highest[channel], -lowest[channel]), 0);
+    levels.range[channel] = max(highest[channel] - lowest[channel], 0);
+  }
   if (levels.silent()) {
     levels.offset = offset_;
     return levels;
   }
 
   const auto length = static_cast<float>(frames);
-  const bool learn = frames == hop_ && !levels.rejected;
+  const bool first_hop = !started_ && hops_ == 0;
+  if (frames == hop_ && !levels.rejected) {
+    track_offset(sum, energy);
+  }
   std::array<float, 2> from{};
   std::array<float, 2> slope{};
   for (const int channel : {0, 1}) {
-    if (learn) {
-      track_offset(channel, sum[channel] / length, energy[channel] / length);
-    }
     const float target = remove_offset ? offset_[channel] : 0;
-    from[channel] = started_ ? removed_[channel] : target;
+    from[channel] = first_hop ? target : removed_[channel];
     slope[channel] = (target - from[channel]) / length;
     removed_[channel] = target;
   }
-  started_ |= learn;
   levels.offset = offset_;
 
   for_each_bin(frames, [samples, length, from, slope](int i) {

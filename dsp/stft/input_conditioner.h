@@ -10,6 +10,7 @@ namespace dualmic {
 // What one hop held when it arrived, for each channel.
 struct InputLevels {
   std::array<float, 2> peak{};
+  std::array<float, 2> range{};   // from the lowest sample to the highest
   std::array<float, 2> offset{};  // the DC offset that is being tracked
   bool rejected = false;          // it held NaN, Inf or an absurd magnitude
 
@@ -28,10 +29,13 @@ public:
   InputLevels condition(float* samples, int frames, bool remove_offset);
 
 private:
-  void track_offset(int channel, float mean, float power);
+  void track_offset(const std::array<float, 2>& sum, const std::array<float, 2>& energy);
 
   int hop_;
+  int block_hops_;  // the offset is judged over this many
   float rate_;
+  int hops_ = 0;
+  std::array<float, 2> block_sum_{}, block_energy_{};
   bool started_ = false;
   std::array<float, 2> offset_{};
   std::array<float, 2> removed_{};

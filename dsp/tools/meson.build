@@ -3,6 +3,7 @@ eigen_dep = dependency('eigen3', include_type: 'system')
 offline_sources = files(
   'analysis/audio.cpp',
   'analysis/calibration.cpp',
+  'analysis/channel_survey.cpp',
   'analysis/chirp.cpp',
   'analysis/csv.cpp',
   'analysis/diagnosis.cpp',
@@ -13,6 +14,7 @@ offline_sources = files(
   'analysis/frames.cpp',
   'analysis/metrics.cpp',
   'analysis/resample.cpp',
+  'analysis/sound_field.cpp',
   'analysis/sparse_response.cpp',
   'analysis/stoi.cpp',
   'analysis/synchronise.cpp',

@@ -3,7 +3,7 @@
 
 #include <complex>
 
-#include "stft/stft.h"
+#include "stft/analyser.h"
 #include "tools/simulation/scene.h"
 
 namespace {

@@ -1,5 +1,7 @@
 #include "beam/backtoback/beam_pair.h"
 
+#include <limits>
+
 namespace dualmic::backtoback {
 namespace {
 
@@ -51,6 +53,7 @@ void BeamPair::update(const Settings& settings) {
 void BeamPair::design(float mismatch_db) {
   const auto mismatch = static_cast<float>(amplitude_from_db(mismatch_db));
   designed_mismatch_db_ = mismatch_db;
+  designs_ = designs_ % std::numeric_limits<int>::max() + 1;
   rear_weight_ = 1 / square(mismatch);
   for_each_bin(framing_.bins(), [this, gains = sector_gains(profile_, mismatch),
                                  limit = noise_gain_limit_](int k) {

@@ -19,6 +19,8 @@ public:
   // Each beam's Y1 is the microphone that faces its way.
   const Beam& front() const { return beams_.front; }
   const Beam& rear() const { return beams_.rear; }
+  // Counts the times that the beams have changed.
+  int designs() const { return designs_; }
   // From 0 to 1: how well the two beams' levels tell front from rear.
   const Bins& contrast() const { return contrast_; }
   // Makes the rear beam's power comparable with the front one's, though its capsule is not as sensitive.
@@ -46,6 +48,7 @@ private:
   float designed_mismatch_db_;
   CapsuleMismatch mismatch_;
   float rear_weight_ = 1;
+  int designs_ = 0;
   Sides<SectorBins> sectors_;
   Sides<Beam> beams_;
   Bins contrast_;

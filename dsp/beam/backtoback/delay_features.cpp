@@ -7,7 +7,8 @@ namespace dualmic::backtoback {
 namespace {
 
 constexpr float pi = std::numbers::pi_v<float>;
-// The spacing is a fraction of a sample, so the correlation is taken at lags that suit it, not by an FFT.
+// The spacing is a fraction of a sample and this runs for every frame, so the correlation is taken at a few
+// lags that suit it, not by DelayFinder's FFT.
 constexpr int longest_lag = 4;
 constexpr float lag_step = DelayModel::longest_delay / longest_lag;
 // Above this there is little speech, and whitening would give the hiss most of the vote.

@@ -17,8 +17,7 @@ struct Sides {
 
 // In dB, from powers.
 inline float level_difference(float front, float rear) {
-  constexpr float db_per_doubling = 3.0103F;
-  return db_per_doubling * fast_log2((front + tiny_power) / (rear + tiny_power));
+  return fast_db((front + tiny_power) / (rear + tiny_power));
 }
 
 // The radians by which the rear microphone lags for a source straight ahead.

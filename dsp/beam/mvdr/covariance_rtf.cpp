@@ -1,6 +1,6 @@
 #include "beam/mvdr/covariance_rtf.h"
 
-#include "beam/mvdr/prior.h"
+#include "beam/prior.h"
 
 namespace dualmic::mvdr {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "beam/mvdr/prior.h"
+#include "beam/prior.h"
 
 namespace dualmic::mvdr {
 

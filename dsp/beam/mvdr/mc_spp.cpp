@@ -28,7 +28,10 @@ const std::array<float, 2 * reach + 1> across_bins = []() noexcept {
 McSpp::McSpp(const Framing& framing)
     : bins_(framing.bins()),
       first_frames_(static_cast<int>(first_seconds / framing.hop_seconds())),
+      hop_seconds_(framing.hop_seconds()),
       presence_rate_(smoothing(framing.hop_seconds(), presence_seconds)),
+      input_(bins_),
+      noise_(bins_),
       provisional_(bins_),
       psi_(bins_ + 2 * offset),
       long_psi_(bins_),
@@ -36,13 +39,17 @@ McSpp::McSpp(const Framing& framing)
       presence_(bins_),
       smoothed_presence_(bins_) {}
 
-void McSpp::estimate_presence(const Spectrum& y1, const Spectrum& y2, const CovarianceBins& input,
-                              const CovarianceBins& noise) {
+void McSpp::set_time_constants(double input_seconds, double noise_seconds) {
+  input_rate_ = smoothing(hop_seconds_, input_seconds);
+  noise_rate_ = smoothing(hop_seconds_, noise_seconds);
+}
+
+void McSpp::estimate_presence(const Spectrum& y1, const Spectrum& y2, const CovarianceBins& noise) {
   const float psi_sum = sum_over_bins(bins_, [&](int k) {
     // Every statistic is a ratio; scaling keeps the products within single precision.
-    const float scale = 1 / (trace(noise[k]) + 1e-8F * trace(input[k]) + tiny_power);
+    const float scale = 1 / (trace(noise[k]) + 1e-8F * trace(input_[k]) + tiny_power);
     const Covariance phi = loaded(scale * noise[k] - Covariance{-1e-6F, -1e-6F, {}});
-    const Covariance phi_y = scale * input[k];
+    const Covariance phi_y = scale * input_[k];
     const float inverse = 1 / determinant(phi);
     const Complex u1 = inverse * (phi.second * y1[k] - phi.cross * y2[k]);
     const Complex u2 = inverse * (phi.first * y2[k] - conj(phi.cross) * y1[k]);
@@ -71,24 +78,24 @@ void McSpp::estimate_presence(const Spectrum& y1, const Spectrum& y2, const Cova
   });
 }
 
-void McSpp::track(const Spectrum& y1, const Spectrum& y2, const CovarianceBins& input, float rate,
-                  CovarianceBins& noise) {
+void McSpp::track(const Spectrum& y1, const Spectrum& y2) {
+  for_each_bin(bins_, [&, rate = input_rate_](int k) { input_.set(k, mix(input_[k], outer_product(y1[k], y2[k]), rate)); });
   const auto average = [&](const Bins& presence, float share, CovarianceBins& result) {
     for_each_bin(bins_, [&, share](int k) {
-      result.set(k, mix(noise[k], outer_product(y1[k], y2[k]), share * (1 - presence[k])));
+      result.set(k, mix(noise_[k], outer_product(y1[k], y2[k]), share * (1 - presence[k])));
     });
   };
   if (frames_ < first_frames_) {
-    average(presence_, 1 / static_cast<float>(++frames_), noise);
+    average(presence_, 1 / static_cast<float>(++frames_), noise_);
     return;
   }
-  estimate_presence(y1, y2, input, noise);
+  estimate_presence(y1, y2, noise_);
   for_each_bin(bins_, [&, share = presence_rate_](int k) {
     smoothed_presence_[k] = mix(smoothed_presence_[k], presence_[k], share);
   });
-  average(smoothed_presence_, rate, provisional_);
-  estimate_presence(y1, y2, input, provisional_);
-  average(presence_, rate, noise);
+  average(smoothed_presence_, noise_rate_, provisional_);
+  estimate_presence(y1, y2, provisional_);
+  average(presence_, noise_rate_, noise_);
 }
 
 }  // namespace dualmic::mvdr

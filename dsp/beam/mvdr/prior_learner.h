@@ -1,6 +1,6 @@
 #pragma once
 
-#include "beam/mvdr/prior.h"
+#include "beam/prior.h"
 
 namespace dualmic::mvdr {
 
@@ -10,9 +10,10 @@ class PriorLearner {
 public:
   explicit PriorLearner(int bins);
 
-  // `talker` and `voice` are as in Gains; `rate` is the share of one frame of speech.
-  void learn(const Spectrum& y1, const Spectrum& y2, const Bins& talker, const Bins& voice, float rate,
-             Prior& prior);
+  // `talker` and `voice` are as in Presence; `rate` is the share of one frame of speech.
+  void learn(const Spectrum& y1, const Spectrum& y2, const Bins& talker, const Bins& voice, float rate);
+  // `first` counts as speech too, with `trust` times the power of all sound heard.
+  void estimate(const Prior& first, float trust, Prior& prior) const;
 
 private:
   int bins_;

@@ -16,22 +16,24 @@ TalkerDetector::TalkerDetector(const Framing& framing)
       floor_(framing),
       reference_power_(bins_),
       blocked_power_(bins_),
-      talker_(bins_),
-      voice_(bins_) {}
+      presence_(bins_) {}
 
-void TalkerDetector::judge(const Spectrum& y1, const Spectrum& y2, const Beam& beam) {
+const Presence& TalkerDetector::detect(const Spectrum& y1, const Spectrum& y2, const Beam& beam, bool keep_all) {
   floor_.track(y1);
-  for_each_bin(bins_, [&, rate = rate_](int k) {
+  for_each_bin(bins_, [&, rate = rate_, most_excess = keep_all ? 0.0F : 100.0F](int k) {
     const float reference = mix(reference_power_[k], norm(y1[k]), rate) + tiny_power;
     const float blocked = mix(blocked_power_[k], norm(y2[k] - beam.rtf[k] * y1[k]), rate);
     const float voice = max(1 - floor_margin * floor_.power()[k] / reference, 0);
     const float expected = leak_margin * beam.leak[k] * reference + blocked_floor * floor_.power()[k];
-    const float excess = min(blocked / expected, 100);
+    const float excess = min(blocked / expected, most_excess);
     reference_power_[k] = reference;
     blocked_power_[k] = blocked;
-    voice_[k] = voice;
-    talker_[k] = voice / (1 + square(square(excess)));
+    const float talker = voice / (1 + square(square(excess)));
+    presence_.voice[k] = voice;
+    presence_.talker[k] = talker;
+    presence_.noise[k] = square(1 - talker);
   });
+  return presence_;
 }
 
 }  // namespace dualmic::mvdr

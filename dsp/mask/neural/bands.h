@@ -1,62 +1,80 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
+#include "core/bins.h"
 #include "core/framing.h"
-#include "mask/evidence.h"
+#include "mask/neural/matrix.h"
 
-namespace dualmic::learned {
+namespace dualmic::neural {
 
 // 40 bands of 31.25 Hz, which resolve the harmonics of a voice, then 24 that widen up to 8 kHz.
 inline constexpr int band_count = 64;
-using Row = std::array<float, band_count>;
+inline constexpr double narrow_band_hz = 31.25;
 
-// Means over a band's bins. If the first two are computed alike, GCC stops vectorising the stores as a group.
-struct alignas(32) BandPowers {
-  float leak;  // leak |Y1|^2
-  float output, blocked, reference;
-  float expected;  // |rtf Y1|^2
-  float cross_re;  // B conj(rtf Y1)
-  float cross_im;
-  float spatial;  // the spatial probability times |Y1|^2
-};
-using Powers = std::array<BandPowers, band_count>;
+template <int Count>
+using BandRows = Matrix<Count, band_count>;
 
-// What the network says about a band; as in Gains.
-struct alignas(16) BandGains {
-  float talker, beam_share, voice, gain;
-};
+// The bins that the bands cover: those up to 8 kHz.
+int covered_bins(const Framing& framing);
 
-// From the bins of any framing to the network's bands, and back.
-class Bands {
+// Several quantities for each covered bin.
+template <int Count>
+class BinRows {
 public:
-  struct Range {
-    int first, end;
-    float weight;  // one over the number of bins
-  };
+  explicit BinRows(int bins) : step_(padded(bins)), values_(Count * step_) {}
 
-  explicit Bands(const Framing& framing);
-
-  // The bins below 8 kHz.
-  int covered_bins() const { return covered_; }
-  Range range(int band) const { return ranges_[band]; }
-
-  void measure(const Evidence& evidence, Powers& powers);
-  // Interpolates. The bins above 8 kHz are left for TopOctave to fill in afterwards.
-  void spread(const std::array<BandGains, band_count>& bands, Gains& gains);
+  float* operator[](std::ptrdiff_t row) { return values_.data() + row * step_; }
+  const float* operator[](std::ptrdiff_t row) const { return values_.data() + row * step_; }
+  View<float> view() { return {values_.data(), step_}; }
+  View<const float> view() const { return {values_.data(), step_}; }
 
 private:
-  struct Between {
-    int below;
-    float share;
-  };
-
-  int covered_;
-  std::array<Range, band_count> ranges_{};
-  std::vector<Between> between_;
-  std::vector<BandPowers> bin_powers_;
-  std::vector<BandGains> bin_gains_;
+  int step_;
+  Bins values_;
 };
 
-}  // namespace dualmic::learned
+// A linear map between bins and bands. Each output depends on a few neighbouring inputs, so only a strip
+// along the diagonal is stored.
+class BandedMatrix {
+public:
+  // The mean over each band's bins.
+  static BandedMatrix bins_to_bands(const Framing& framing);
+  // Linear interpolation between the bands' centres.
+  static BandedMatrix bands_to_bins(const Framing& framing);
+  BandedMatrix transposed() const;
+
+  // Maps each of Rows rows. Those of the output are padded.
+  template <int Rows>
+  void apply(View<const float> input, View<float> output) const {
+    dispatch([this, input, output](auto lanes) {
+      float* target = output.start;
+      for (const Strip& strip : strips_) {
+        multiply<decltype(lanes)::value, Rows, max_lanes, Store::replace, float>(
+            {input.start + strip.first_input, input.row_step}, {weights_.data() + strip.offset, max_lanes},
+            strip.inputs, {target, output.row_step});
+        target += max_lanes;
+      }
+    });
+  }
+
+private:
+  struct Entry {
+    int input, output;
+    float weight;
+  };
+  // The weights for one vector of outputs.
+  struct Strip {
+    int first_input, inputs;
+    std::size_t offset;
+  };
+
+  BandedMatrix(int inputs, int outputs, std::vector<Entry> entries);
+
+  int inputs_, outputs_;
+  std::vector<Entry> entries_;
+  std::vector<Strip> strips_;
+  std::vector<float, VectorAligned<float>> weights_;
+};
+
+}  // namespace dualmic::neural

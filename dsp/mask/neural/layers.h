@@ -1,94 +1,83 @@
-// The network's matrix products, tiled so that the sums stay in registers. For use inside dispatch().
+// Dense layers in fixed point, for use inside dispatch().
 #pragma once
 
-#include "mask/neural/weights.h"
+#include "mask/neural/matrix.h"
 
-namespace dualmic::learned {
+namespace dualmic::neural {
 
-template <int Width, class Value = float>
-struct VectorOf {
-  using Type [[gnu::vector_size(Width * sizeof(float)), gnu::aligned(sizeof(float))]] = Value;
+// Weights that all bands share: 16 bits, up to 8. Inputs reach 32.
+template <int In, int Out>
+struct BandLayer {
+  using Weight = std::int16_t;
+  static constexpr int rows = In;
+  static constexpr int columns = Out;
+  static constexpr float weight_scale = 4096;
+  static constexpr float input_scale = 1024;
+
+  static constexpr float value_of(std::int32_t sum) { return static_cast<float>(sum) * (1 / (input_scale * weight_scale)); }
+
+  void set(int in, int out, Weight weight) { weights[in / 2][2 * out + in % 2] = weight; }
+
+  // For Rows bands, whose inputs are Step floats apart.
+  template <int Width, int Rows, int Step>
+  Matrix<Rows, Out, std::int32_t> apply(const float* input) const {
+    Matrix<Rows, Step, std::int16_t> fixed;
+    to_fixed_point<Width, Rows * Step>(input, input_scale, fixed.values);
+    Matrix<Rows, Out, std::int32_t> sums;
+    multiply<Width, Rows, Out, Store::replace, std::int32_t>({reinterpret_cast<const std::int32_t*>(fixed.values), Step / 2},
+                                                             {reinterpret_cast<const std::int32_t*>(weights.values), Out}, In / 2, {sums.values, Out});
+    return sums;
+  }
+
+  Matrix<In / 2, 2 * Out, Weight> weights;  // each two inputs side by side
 };
 
-// Channels by bands. Zeros lie between the rows, so that a convolution across bands needs no edge cases.
-template <int Channels>
-class alignas(64) Activations {
-public:
-  float* operator[](int channel) { return &values_[max_lanes + channel * stride]; }
-  const float* operator[](int channel) const { return &values_[max_lanes + channel * stride]; }
+// Weights that are used once a frame, and so wait on the cache: 8 bits, up to 1. Inputs reach 64.
+template <int In, int Out>
+struct FrameLayer {
+  using Weight = std::int8_t;
+  static constexpr int rows = In;
+  static constexpr int columns = Out;
+  static constexpr float weight_scale = 128;
+  static constexpr float input_scale = 512;
 
-private:
-  static constexpr int stride = band_count + max_lanes;
-  float values_[max_lanes + Channels * stride]{};
-};
+  // Each weight is multiplied as the high byte of 16 bits.
+  static constexpr float value_of(std::int32_t sum) { return static_cast<float>(sum) * (1 / (input_scale * weight_scale * 256)); }
 
-// The same layer in every band. Input and Output give a row for each channel.
-template <int Width, int In, int Out, class Input, class Output>
-void in_each_band(const Dense<In, Out>& layer, const Input& input, Output& output) {
-  using Vector = typename VectorOf<Width>::Type;
-  constexpr int rows = Out % 4 == 0 ? 4 : (Out % 3 == 0 ? 3 : 2);
-  constexpr int columns = Width == max_lanes || rows == 2 ? 4 : 2;
-  for (int band = 0; band < band_count; band += columns * Width) {
-    for (int first = 0; first < Out; first += rows) {
-      Vector sums[rows * columns] = {};
-#pragma GCC unroll 16
-      for (int i = 0; i < rows * columns; ++i) {
-        sums[i] += layer.bias[first + i / columns];
-      }
-#pragma GCC unroll 2
-      for (int channel = 0; channel < In; ++channel) {
-        const auto* x = reinterpret_cast<const Vector*>(&input[channel][band]);
-#pragma GCC unroll 16
-        for (int i = 0; i < rows * columns; ++i) {
-          sums[i] += layer.weight[channel][first + i / columns] * x[i % columns];
+  void set(int in, int out, Weight weight) {
+    std::uint16_t& both = weights[in / 4][2 * out + in % 2];
+    both |= static_cast<std::uint8_t>(weight) << (in % 4 < 2 ? 8 : 0);
+  }
+
+  template <int Width>
+  Matrix<1, Out, std::int32_t> apply(const float* input) const {
+    using Halves = typename VectorOf<2 * Width, std::uint16_t>::Type;
+    constexpr int vectors = largest_divisor(Out / Width, Width == max_lanes ? 18 : 9);
+    Matrix<1, In, std::int16_t> fixed;
+    to_fixed_point<Width, In>(input, input_scale, fixed.values);
+    const auto* pairs = reinterpret_cast<const Pair*>(fixed.values);
+    Matrix<1, Out, std::int32_t> result;
+    for (int first = 0; first < Out / Width; first += vectors) {
+      Pairs<Width> sums[vectors] = {};
+      for (std::ptrdiff_t row = 0; row < In / 4; ++row) {
+#pragma GCC unroll 18
+        for (int i = 0; i < vectors; ++i) {
+          const Halves both = reinterpret_cast<const Halves*>(weights[row])[first + i];
+          const Halves high = both & 0xff00;
+          const Halves low = both << 8;
+          add_product<Width>(sums[i], pairs + 2 * row, reinterpret_cast<const Pair*>(&high));
+          add_product<Width>(sums[i], pairs + 2 * row + 1, reinterpret_cast<const Pair*>(&low));
         }
       }
-#pragma GCC unroll 16
-      for (int i = 0; i < rows * columns; ++i) {
-        reinterpret_cast<Vector*>(&output[first + i / columns][band])[i % columns] = sums[i];
+#pragma GCC unroll 18
+      for (int i = 0; i < vectors; ++i) {
+        reinterpret_cast<Pairs<Width>*>(result.values)[first + i] = sums[i];
       }
     }
+    return result;
   }
-}
 
-// One layer for the whole frame.
-template <int Width, int In, int Out>
-void in_frame(const PackedDense<In, Out>& layer, const float* input, float* output) {
-  using Vector = typename VectorOf<Width>::Type;
-  using Bits = typename VectorOf<Width, std::uint32_t>::Type;
-  constexpr int columns = Out / Width % 9 == 0 ? 9 : 8;
-  static_assert(Out % (columns * Width) == 0);
-  for (int first = 0; first < Out; first += columns * Width) {
-    Vector sums[columns] = {};
-#pragma GCC unroll 9
-    for (int i = 0; i < columns; ++i) {
-      sums[i] = reinterpret_cast<const Vector*>(&layer.bias[first])[i];
-    }
-    for (int unit = 0; unit < In; unit += 2) {
-#pragma GCC unroll 9
-      for (int i = 0; i < columns; ++i) {
-        const auto pairs =
-            reinterpret_cast<Bits>(reinterpret_cast<const Vector*>(&layer.pairs[unit / 2][first])[i]);
-        sums[i] += input[unit] * reinterpret_cast<Vector>(pairs << 16U);
-        sums[i] += input[unit + 1] * reinterpret_cast<Vector>(pairs & 0xffff0000U);
-      }
-    }
-#pragma GCC unroll 9
-    for (int i = 0; i < columns; ++i) {
-      reinterpret_cast<Vector*>(&output[first])[i] = sums[i];
-    }
-  }
-}
+  Matrix<In / 4, 2 * Out, std::uint16_t> weights;  // two inputs in the high bytes, the next two in the low ones
+};
 
-// Calls body(channel, band) for each; the rules are those of for_each_bin.
-template <class Body>
-void for_each_unit(int channel_count, const Body& body) {
-  for (int channel = 0; channel < channel_count; ++channel) {
-#pragma omp simd
-    for (int band = 0; band < band_count; ++band) {
-      body(channel, band);
-    }
-  }
-}
-
-}  // namespace dualmic::learned
+}  // namespace dualmic::neural

@@ -1,33 +1,86 @@
 #include "mask/neural/network.h"
 
-namespace dualmic::learned {
+namespace dualmic::neural {
+namespace {
+
+constexpr double usual_hop_seconds = 0.016;
+
+constexpr auto identity = [] {
+  Matrix<side_channels, side_channels> matrix{};
+  for (int i = 0; i < side_channels; ++i) {
+    matrix.values[i * side_channels + i] = 1;
+  }
+  return matrix;
+}();
+
+// From a row for each feature to a row for each band. A product with the identity is a transposition that
+// vectorises.
+void place(const FeatureRows& features, BlockInput& input, int first_column) {
+  dispatch([&features, target = input[0] + first_column](auto lanes) {
+    multiply<decltype(lanes)::value, band_count, side_channels, Store::replace, float>(
+        {features.values, 1, band_count}, {identity.values, side_channels}, side_channels, {target, BlockInput::columns});
+  });
+}
 
 template <int Width>
-void Network::run_frame_gru() {
-  alignas(64) float fresh[3 * frame_units];
-  alignas(64) float remembered[3 * frame_units];
-  in_frame<Width>(weights_->frame_input, reinterpret_cast<const float*>(&summary_), fresh);
-  in_frame<Width>(weights_->frame_recurrent, frame_state_, remembered);
-  const float log_pace = log_pace_;
-#pragma omp simd
-  for (int i = 0; i < frame_units; ++i) {
-    const float reset = fast_sigmoid(fresh[i] + remembered[i]);
-    const float keep = fast_sigmoid(fresh[frame_units + i] + remembered[frame_units + i] - log_pace);
-    const float candidate = fast_tanh(fresh[2 * frame_units + i] + reset * remembered[2 * frame_units + i]);
-    frame_state_[i] = mix(frame_state_[i], candidate, 1 - keep);
+void run_gru(const GruWeights<FixedPoint>& weights, float log_pace, HalfState& state) {
+  for (int b = 0; b < band_count; ++b) {
+    std::copy_n(&state.second_input[b][channels - summary_channels], summary_channels, state.summary[b]);
   }
-  in_frame<Width>(weights_->frame_output, frame_state_, reinterpret_cast<float*>(&between_[channels]));
-}
-
-const std::array<Row, outputs>& Network::step(const FeatureRows& features) {
-  dispatch([this, &features](auto lanes) {
-    constexpr int width = decltype(lanes)::value;
-    stage_.step<width>(weights_->first, features, log_pace_, first_state_, between_, summary_);
-    run_frame_gru<width>();
-    stage_.step<width>(weights_->second, between_, log_pace_, second_state_, between_, outputs_);
-    for_each_unit(outputs, [&](int c, int b) { outputs_[c][b] = clamp(fast_sigmoid(outputs_[c][b]), 0, 1); });
+  const auto fresh = weights.input.apply<Width>(state.summary.values);
+  const auto recalled = weights.recurrent.apply<Width>(state.gru.values);
+  for_each_element<1, frame_units>([&, log_pace](int /*row*/, int i) {
+    const auto input = [&](int gate) { return weights.input.value_of(fresh[0][gate * frame_units + i]) + weights.bias[0][gate * frame_units + i]; };
+    const auto memory = [&](int gate) { return weights.recurrent.value_of(recalled[0][gate * frame_units + i]); };
+    const float reset = fast_sigmoid(input(0) + memory(0));
+    const float keep = fast_sigmoid(input(1) + memory(1) - log_pace);
+    const float candidate = fast_tanh(input(2) + reset * memory(2));
+    state.gru[0][i] = mix(candidate, state.gru[0][i], keep);
+    state.reset[0][i] = reset;
+    state.keep[0][i] = keep;
+    state.candidate[0][i] = candidate;
+    state.recalled[0][i] = memory(2);
   });
-  return outputs_;
+  const auto reply = weights.output.apply<Width>(state.gru.values);
+  for_each_element<band_count, reply_channels>(
+      [&](int b, int c) { state.second_input[b][channels + c] = weights.output.value_of(reply[0][b * reply_channels + c]); });
 }
 
-}  // namespace dualmic::learned
+template <int Width>
+void read_out(const HalfWeights<FixedPoint>& weights, const BlockInput& input, BandRows<half_outputs>& outputs) {
+  const auto sums = weights.readout.apply<Width, band_count, BlockInput::columns>(input.values);
+  for_each_element<half_outputs, band_count>([&](int c, int b) {
+    outputs[c][b] = clamp(fast_sigmoid(weights.readout.value_of(sums[b][c]) + weights.readout_bias[0][c]), 0, 1);
+  });
+}
+
+// Leaves the second block's channels in `output`.
+void run_half(const HalfWeights<FixedPoint>& weights, float log_pace, HalfState& state, BlockInput& output) {
+  dispatch([&, log_pace](auto lanes) {
+    constexpr int width = decltype(lanes)::value;
+    Block<width, side_channels>(weights.first, log_pace).step(state.first_input, state.first, state.second_input);
+    run_gru<width>(weights.gru, log_pace, state);
+    Block<width, reply_channels>(weights.second, log_pace).step(state.second_input, state.second, output);
+    read_out<width>(weights, output, state.outputs);
+  });
+}
+
+}  // namespace
+
+Network::Network(const Framing& framing)
+    : log_pace_(static_cast<float>(std::log(std::min(framing.hop_seconds() / usual_hop_seconds, 1.0)))) {}
+
+const BandRows<half_outputs>& Network::presence(const FeatureRows& signal, const FeatureRows& aim) {
+  place(signal, presence_.first_input, 0);
+  place(aim, presence_.first_input, channels);
+  run_half(weights_->presence, log_pace_, presence_, gain_.first_input);
+  return presence_.outputs;
+}
+
+const BandRows<half_outputs>& Network::gain(const FeatureRows& beam) {
+  place(beam, gain_.first_input, channels);
+  run_half(weights_->gain, log_pace_, gain_, last_channels_);
+  return gain_.outputs;
+}
+
+}  // namespace dualmic::neural

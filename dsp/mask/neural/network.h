@@ -1,37 +1,45 @@
 #pragma once
 
-#include "mask/neural/stage.h"
+#include "mask/neural/block.h"
 
-namespace dualmic::learned {
+namespace dualmic::neural {
 
-// The hop that the network was trained at.
-inline constexpr double trained_hop_seconds = 0.016;
+using FeatureRows = BandRows<side_channels>;
+inline constexpr int half_outputs = 2;
 
-// Two recurrent stages whose weights all bands share, with one GRU for the whole frame between them.
+// Everything that one half of the network holds after a frame. Only the states carry over to the next one;
+// the trainer needs the rest to go back through it.
+struct HalfState {
+  BlockInput first_input, second_input;
+  BlockState first, second;
+  Matrix<band_count, summary_channels> summary;
+  Matrix<1, frame_units> gru, reset, keep, candidate, recalled;
+  BandRows<half_outputs> outputs;  // from 0 to 1
+};
+
+// Two blocks, with one GRU for the whole frame between them, in each of two halves. The beam comes between
+// the halves. It looks at no future sound.
 class Network {
 public:
-  // `pace` is the hop over the trained hop; below 1 it scales the odds of each gate, which slows the memories
-  // to match.
-  explicit Network(float pace = 1) : log_pace_(std::log(min(pace, 1))) {}
+  explicit Network(const Framing& framing);
 
   // They must outlive the network.
   void use_weights(const Weights& weights) { weights_ = &weights; }
 
-  // From 0 to 1: talker, beam share and voice.
-  const std::array<Row, outputs>& step(const FeatureRows& features);
+  // The first half: the masks of all voices, and of the chosen ones.
+  const BandRows<half_outputs>& presence(const FeatureRows& signal, const FeatureRows& aim);
+  // The second half, after presence(): the gain and the beam share.
+  const BandRows<half_outputs>& gain(const FeatureRows& beam);
+
+  const HalfState& presence_state() const { return presence_; }
+  const HalfState& gain_state() const { return gain_; }
+  float log_pace() const { return log_pace_; }
 
 private:
-  template <int Width>
-  void run_frame_gru();
-
   const Weights* weights_ = &built_in_weights();
-  float log_pace_;
-  Stage stage_;
-  alignas(64) std::array<Row, channels> first_state_{}, second_state_{};
-  alignas(64) std::array<Row, channels + summary_channels> between_{};  // the last rows come from the GRU
-  alignas(64) std::array<Row, summary_channels> summary_{};
-  alignas(64) std::array<Row, outputs> outputs_{};
-  alignas(64) float frame_state_[frame_units]{};
+  float log_pace_;  // at shorter hops it lowers the odds of each gate, which slows the memories to match
+  HalfState presence_{}, gain_{};
+  BlockInput last_channels_{};
 };
 
-}  // namespace dualmic::learned
+}  // namespace dualmic::neural

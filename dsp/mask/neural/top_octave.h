@@ -1,16 +1,18 @@
 #pragma once
 
 #include "mask/neural/bands.h"
+#include "stft/filter.h"
 
-namespace dualmic::learned {
+namespace dualmic::neural {
 
-// Gains above 8 kHz, where the network has no bands. They follow its highest bands; and while the talker
-// speaks, whatever stands above the noise of the pauses is kept too.
+// The filter above 8 kHz, where the network has no bands and there is no beam. Its gain follows the highest
+// bands; and while the talker speaks, whatever stands above the noise of the pauses is kept too.
 class TopOctave {
 public:
-  TopOctave(const Framing& framing, int first_bin);
+  explicit TopOctave(const Framing& framing);
 
-  void extend(const std::array<BandGains, band_count>& bands, const Spectrum& output, Gains& gains);
+  // `gain` is that of each band.
+  void extend(const float* gain, const Spectrum& y1, float floor, Filter& filter);
 
 private:
   struct Band {
@@ -19,10 +21,9 @@ private:
     float kept = 0;
   };
 
-  int first_bin_;
   float noise_rate_, release_rate_;
   float speaking_ = 0;
   std::vector<Band> bands_;
 };
 
-}  // namespace dualmic::learned
+}  // namespace dualmic::neural

@@ -42,22 +42,22 @@ Omlsa::Omlsa(const Framing& framing)
       speech_(bins_),
       posterior_snr_(bins_),
       prior_snr_(bins_ + 2 * offset),
+      presence_(bins_),
       certain_(bins_, 1) {}
 
-void Omlsa::estimate_noise(const Evidence& evidence, const Bins& talker) {
-  const Beam& beam = evidence.beam;
+void Omlsa::estimate_noise(const Spectrum& y1, const Beam& beam, bool keep_all) {
   floor_.track(beam.output);
   floor_weight_ = mix(floor_weight_, floor_bias, settling_rate_);
-  for_each_bin(bins_, [&, bias = floor_weight_, fast = fast_rate_, slow = slow_rate_](int k) {
+  for_each_bin(bins_, [&, bias = floor_weight_, fast = fast_rate_, slow = slow_rate_, spatial_weight = keep_all ? 0 : spatial_bias](int k) {
     const float blocked_now = norm(beam.blocked[k]);
-    const float reference = mix(reference_power_[k], norm(evidence.reference[k]), fast);
+    const float reference = mix(reference_power_[k], norm(y1[k]), fast);
     const float blocked = mix(blocked_power_[k], blocked_now, fast);
-    const float rate = slow * square(1 - talker[k]);
+    const float rate = slow * square(1 - presence_[k]);
     const float output_in_noise = mix(output_in_noise_[k], norm(beam.output[k]), rate);
     const float blocked_in_noise = mix(blocked_in_noise_[k], blocked_now, rate);
     const float transfer = min(output_in_noise / (blocked_in_noise + tiny_power), most_transfer);
     const float predicted = transfer * (blocked - leak_margin * beam.leak[k] * reference);
-    noise_[k] = max(bias * floor_.power()[k], spatial_bias * predicted) + tiny_power;
+    noise_[k] = max(bias * floor_.power()[k], spatial_weight * predicted) + tiny_power;
     reference_power_[k] = reference;
     blocked_power_[k] = blocked;
     output_in_noise_[k] = output_in_noise;
@@ -65,11 +65,11 @@ void Omlsa::estimate_noise(const Evidence& evidence, const Bins& talker) {
   });
 }
 
-void Omlsa::estimate(const Evidence& evidence, Gains& gains) {
+void Omlsa::estimate(const Spectrum& y1, const Beam& beam, const Bins* spatial_probability, bool keep_all, Bins& gains) {
   constexpr float most_snr = 1e6F;
-  estimate_noise(evidence, gains.talker);
-  const Spectrum& output = evidence.beam.output;
-  const Bins& spatial = evidence.spatial_probability != nullptr ? *evidence.spatial_probability : certain_;
+  estimate_noise(y1, beam, keep_all);
+  const Spectrum& output = beam.output;
+  const Bins& spatial = spatial_probability != nullptr ? *spatial_probability : certain_;
   for_each_bin(bins_, [&, rate = decision_rate_](int k) {
     const float inverse = 1 / noise_[k];
     const float last_snr = speech_[k] * inverse;
@@ -89,8 +89,8 @@ void Omlsa::estimate(const Evidence& evidence, Gains& gains) {
     const float presence = odds / (odds + (1 + snr) * fast_exp(-v));
     const float gain = absent_gain * fast_exp2(presence * fast_log2(if_present / absent_gain));
     speech_[k] = square(if_present) * norm(output[k]);
-    gains.gain[k] = gain;
-    gains.talker[k] = gains.voice[k] = presence * wiener;
+    gains[k] = gain;
+    presence_[k] = presence * wiener;
   });
 }
 

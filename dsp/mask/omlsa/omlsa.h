@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/noise_floor.h"
-#include "mask/evidence.h"
+#include "mask/gains.h"
 
 namespace dualmic {
 
@@ -12,10 +12,13 @@ class Omlsa {
 public:
   explicit Omlsa(const Framing& framing);
 
-  void estimate(const Evidence& evidence, Gains& gains);
+  // `spatial_probability` may be null. With `keep_all`, only the stationary floor counts as noise.
+  void estimate(const Spectrum& y1, const Beam& beam, const Bins* spatial_probability, bool keep_all, Bins& gain);
+  // From 0 to 1: how far speech dominates each bin.
+  const Bins& presence() const { return presence_; }
 
 private:
-  void estimate_noise(const Evidence& evidence, const Bins& talker);
+  void estimate_noise(const Spectrum& y1, const Beam& beam, bool keep_all);
 
   int bins_;
   float fast_rate_, slow_rate_, decision_rate_, settling_rate_;
@@ -25,7 +28,7 @@ private:
   Bins output_in_noise_, blocked_in_noise_;
   Bins noise_, speech_, posterior_snr_;
   Bins prior_snr_;  // offset by a vector, for smoothing across bins
-  Bins certain_;
+  Bins presence_, certain_;
 };
 
 }  // namespace dualmic

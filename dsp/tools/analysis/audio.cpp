@@ -1,5 +1,6 @@
 #include "tools/analysis/audio.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "stft/fft.h"
@@ -57,6 +58,9 @@ Stereo convolve(std::span<const float> signal, const Stereo& response, std::size
   const float scale = 1 / static_cast<float>(size);
   for (std::size_t start = 0; start < std::min(frames, signal.size()); start += block) {
     const auto part = signal.subspan(start, std::min(block, signal.size() - start));
+    if (std::ranges::all_of(part, [](float sample) { return sample == 0; })) {
+      continue;
+    }
     input.fill(0);
     for (std::size_t i = 0; i < part.size(); ++i) {
       input.data()[2 * i] = part[i];

@@ -5,25 +5,21 @@
 #include <algorithm>
 
 #include "faults/monitor.h"
-#include "faults/sound_field.h"
+#include "faults/thresholds.h"
+#include "tools/analysis/sound_field.h"
 
-namespace dualmic::faults {
+namespace dualmic::offline {
 namespace {
 
+using faults::FaultKind;
+
 constexpr double frame_seconds = 0.032;
-constexpr std::size_t piece_frames = 4096;
 // Capsules back to back are this close, and the front one gains this much on the other from bass to treble.
 constexpr double back_to_back_spacing = 0.016;
 constexpr double back_to_back_tilt_db = 1.8;
 // Directivity lowers the coherence, as a wider spacing would.
 constexpr double widest_apparent_spacing = 0.055;
 constexpr double nearer_db = 4;
-
-struct Moments {
-  double sum = 0;
-  double energy = 0;
-  double peak = 0;
-};
 
 std::string spacing_property(double metres) {
   std::array<char, G_ASCII_DTOSTR_BUF_SIZE> text{};
@@ -56,45 +52,32 @@ void recommend_settings(Diagnosis& diagnosis, double tilt_db) {
 
 }  // namespace
 
-class Examination::State final : public FrameHandler {
+class Examination::State {
 public:
   explicit State(const Framing& framing)
-      : stft_(framing),
+      : framing_(framing),
+        analyser_(framing),
         monitor_(framing),
-        field_(framing),
-        filters_(framing.bins()),
-        discarded_(piece_frames) {
-    stft_.set_remove_offset(true);
-    monitor_.expect(Expectation::from(Settings::defaults(Method::mvdr), {}));
+        field_(framing) {
+    monitor_.update(Settings::defaults(Method::mvdr), {});
   }
 
   void add(std::span<const float> interleaved) {
-    for (std::size_t i = 0; i < interleaved.size(); ++i) {
-      const double sample =
-          std::abs(interleaved[i]) <= InputConditioner::absurd_magnitude ? interleaved[i] : 0;
-      Moments& moments = moments_[i % 2];
-      moments = {moments.sum + sample, moments.energy + sample * sample,
-                 std::max(moments.peak, std::abs(sample))};
-    }
     while (interleaved.size() >= 2) {
-      const std::size_t frames = std::min({interleaved.size() / 2, stft_.frames_until_hop(), piece_frames});
+      const std::size_t frames = std::min<std::size_t>(interleaved.size() / 2, analyser_.frames_until_hop());
       frames_ += frames;
-      stft_.process(interleaved.data(), frames, discarded_.data(), 1, *this);
+      analyser_.add(interleaved.data(), static_cast<int>(frames));
+      if (analyser_.frames_until_hop() == 0) {
+        const FlushDenormals flush;
+        observe(analyser_.analyse());
+      }
       interleaved = interleaved.subspan(2 * frames);
     }
   }
 
   Diagnosis diagnosis() const {
     Diagnosis result{
-        .seconds = seconds(), .rejected_samples = stft_.rejected_samples(), .findings = findings_};
-    const auto count = static_cast<double>(std::max<std::size_t>(frames_, 1));
-    for (const int channel : {0, 1}) {
-      const Moments& moments = moments_[channel];
-      const double offset = moments.sum / count;
-      result.channels[channel] = {db_from_power(std::max(moments.energy / count - offset * offset, 0.0)),
-                                  moments.peak, offset};
-      result.silent &= moments.peak == 0;
-    }
+        .seconds = seconds(), .silent = silent_, .rejected_samples = rejected_samples_, .findings = findings_};
     std::ranges::stable_sort(result.findings, std::greater{}, &Finding::seconds);
     if (!result.silent) {
       const FieldEstimate field = field_.estimate();
@@ -102,37 +85,45 @@ public:
       result.delay = field.delay;
       result.inverted = field.inverted;
       result.spacing = field.spacing;
+      // An element that is not aimed has no need to notice this.
+      if (field.inverted && result.findings.empty()) {
+        result.findings.push_back({{FaultKind::inverted}, 0, seconds()});
+      }
       recommend_settings(result, field.tilt_db);
     }
     return result;
   }
 
 private:
-  double seconds() const { return static_cast<double>(frames_) / stft_.framing().rate; }
+  double seconds() const { return static_cast<double>(frames_) / framing_.rate; }
 
-  const OutputFilters& filters_for(const Frame& frame) override {
+  void observe(const Frame& frame) {
+    rejected_samples_ |= frame.levels.rejected;
+    if (frame.silent) {
+      return;
+    }
+    silent_ = false;
     monitor_.observe(frame);
     if (frame.complete) {
       field_.add(frame.spectra);
     }
-    if (const Fault fault = monitor_.fault()) {
+    if (const faults::Fault fault = monitor_.fault()) {
       auto finding = std::ranges::find(findings_, fault, &Finding::fault);
       if (finding == findings_.end()) {
-        const double start = std::max(seconds() - Monitor::warning_seconds, 0.0);
+        const double start = std::max(seconds() - faults::thresholds.warning_seconds, 0.0);
         finding = findings_.insert(finding, {fault, start, seconds() - start});
       }
-      finding->seconds += stft_.framing().hop_seconds();
+      finding->seconds += framing_.hop_seconds();
     }
-    return filters_;
   }
 
-  Stft stft_;
-  Monitor monitor_;
+  Framing framing_;
+  Analyser analyser_;
+  bool rejected_samples_ = false;
+  faults::Monitor monitor_;
   SoundField field_;
-  OutputFilters filters_;
-  std::vector<float> discarded_;
   std::size_t frames_ = 0;
-  std::array<Moments, 2> moments_;
+  bool silent_ = true;
   std::vector<Finding> findings_;
 };
 
@@ -143,4 +134,4 @@ Examination::~Examination() = default;
 void Examination::add(std::span<const float> interleaved) { state_->add(interleaved); }
 Diagnosis Examination::diagnosis() const { return state_->diagnosis(); }
 
-}  // namespace dualmic::faults
+}  // namespace dualmic::offline

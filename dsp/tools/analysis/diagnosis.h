@@ -11,25 +11,18 @@
 #include "faults/fault.h"
 #include "settings/settings.h"
 
-namespace dualmic::faults {
+namespace dualmic::offline {
 
 struct Finding {
-  Fault fault;
+  faults::Fault fault;
   double start;    // seconds into the recording
   double seconds;  // for which it was present
-};
-
-struct ChannelSummary {
-  double level_db = 0;  // RMS without the offset, relative to full scale; -infinity for silence
-  double peak = 0;
-  double offset = 0;
 };
 
 struct Diagnosis {
   double seconds = 0;
   bool silent = true;
   bool rejected_samples = false;  // NaN, Inf or absurd magnitudes
-  std::array<ChannelSummary, 2> channels;
   std::vector<Finding> findings;  // what the elements would warn of, the longest first
 
   // Of the loudest sounds, which are taken to be the talker.
@@ -44,7 +37,7 @@ struct Diagnosis {
   std::vector<std::string> properties;
 };
 
-// Takes a recording piece by piece, in constant memory.
+// Takes two channels of a recording piece by piece, in constant memory.
 class Examination {
 public:
   // Throws Error for a rate out of range.
@@ -61,4 +54,4 @@ private:
   std::unique_ptr<State> state_;
 };
 
-}  // namespace dualmic::faults
+}  // namespace dualmic::offline

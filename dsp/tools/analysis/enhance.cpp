@@ -3,16 +3,39 @@
 namespace dualmic::offline {
 namespace {
 
-// Hands the filters that it last saw to other streams.
-struct FilterRelay : FrameObserver, FrameHandler {
-  explicit FilterRelay(int bins) : filters(bins) {}
-
-  void observe(const Frame& /*frame*/, const OutputFilters& seen, Processor& /*processor*/) override {
-    filters = seen;
+// One part of a mixture, put through filters that were made for the whole.
+class FilteredPart {
+public:
+  FilteredPart(const Stereo& part, const Framing& framing, bool remove_offset)
+      : part_(part), framing_(framing), analyser_(framing), synthesiser_(framing), output_(part.frames() + 2L * framing.size) {
+    analyser_.set_remove_offset(remove_offset);
   }
-  const OutputFilters& filters_for(const Frame& /*frame*/) override { return filters; }
 
-  OutputFilters filters;
+  void run_hop(const OutputFilters& filters) {
+    const FlushDenormals flush;
+    const std::size_t start = std::min(position_, part_.frames());
+    analyser_.add(part_.samples.data() + 2 * start, static_cast<int>(std::min<std::size_t>(framing_.hop, part_.frames() - start)));
+    synthesiser_.add(analyser_.analyse(), filters, 1);
+    synthesiser_.read(0, framing_.hop, &output_[position_], 1);
+    position_ += framing_.hop;
+  }
+
+  // Runs the remaining hops, and returns the output in step with the input.
+  Mono finish(const OutputFilters& filters) {
+    const std::ptrdiff_t lag = framing_.size - framing_.hop;
+    while (position_ < part_.frames() + lag) {
+      run_hop(filters);
+    }
+    return {output_.begin() + lag, output_.begin() + lag + static_cast<std::ptrdiff_t>(part_.frames())};
+  }
+
+private:
+  const Stereo& part_;
+  Framing framing_;
+  Analyser analyser_;
+  Synthesiser synthesiser_;
+  Mono output_;
+  std::size_t position_ = 0;
 };
 
 Stereo noise_of(Stereo mixture, const Stereo& speech) {
@@ -38,50 +61,33 @@ EnhancedScene enhance_scene(const Stereo& mixture, const Stereo& speech, const S
                             const Profile& profile) {
   Enhancer enhancer(settings, profile, mixture.rate);
   const Framing framing = enhancer.framing();
-  FilterRelay relay(framing.bins());
-  enhancer.set_observer(&relay);
   const Stereo noise = noise_of(mixture, speech);
-  Stft speech_stream(framing);
-  Stft noise_stream(framing);
-  speech_stream.set_remove_offset(!settings.bypass);
-  noise_stream.set_remove_offset(!settings.bypass);
+  FilteredPart speech_part(speech, framing, !settings.bypass);
+  FilteredPart noise_part(noise, framing, !settings.bypass);
 
   const std::size_t frames = mixture.frames();
-  EnhancedScene result{Mono(frames), {Mono(frames), Mono(frames)}};
-  auto& [speech_out, noise_out] = result.components;
+  Mono output(frames);
   std::size_t done = 0;
   for (std::size_t start = 0; start < frames; start += framing.hop) {
     const std::size_t count = std::min<std::size_t>(framing.hop, frames - start);
-    const std::size_t written =
-        enhancer.process(&mixture.samples[2 * start], count, &result.mixture[done], 1);
-    speech_stream.process(&speech.samples[2 * start], count, &speech_out[done], 1, relay);
-    noise_stream.process(&noise.samples[2 * start], count, &noise_out[done], 1, relay);
-    done += written;
+    done += enhancer.process(&mixture.samples[2 * start], count, &output[done], 1);
+    speech_part.run_hop(enhancer.filters());
+    noise_part.run_hop(enhancer.filters());
   }
   // The filters stand still while the padding goes through.
-  enhancer.drain(result.mixture.data() + done, 1);
-  speech_stream.drain(speech_out.data() + done, 1, relay);
-  noise_stream.drain(noise_out.data() + done, 1, relay);
-  return result;
+  enhancer.drain(output.data() + done, 1);
+  return {std::move(output), {speech_part.finish(enhancer.filters()), noise_part.finish(enhancer.filters())}};
 }
 
 Components unfiltered_components(const Stereo& mixture, const Stereo& speech, const Settings& settings) {
   const bool turned =
       settings.method == Method::back_to_back && settings.back_to_back.look == backtoback::Look::rear;
   const Framing framing = Framing::nearest(mixture.rate, settings.frame_duration, settings.overlap);
-  FilterRelay passthrough(framing.bins());
+  OutputFilters passthrough(framing.bins());
   if (settings.primary_channel != static_cast<int>(turned)) {
-    passthrough.filters.left.swap_inputs();
+    passthrough.left.swap_inputs();
   }
-  const auto pass = [&](const Stereo& part) {
-    Stft stream(framing);
-    stream.set_remove_offset(!settings.bypass);
-    Mono output(part.frames());
-    const std::size_t written =
-        stream.process(part.samples.data(), part.frames(), output.data(), 1, passthrough);
-    stream.drain(output.data() + written, 1, passthrough);
-    return output;
-  };
+  const auto pass = [&](const Stereo& part) { return FilteredPart(part, framing, !settings.bypass).finish(passthrough); };
   return {pass(speech), pass(noise_of(mixture, speech))};
 }
 

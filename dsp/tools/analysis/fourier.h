@@ -1,4 +1,5 @@
-// Transforms of real signals in double precision, which least squares on speech needs.
+// Transforms of real signals in double precision, which least squares on speech needs. The elements' Fft is
+// single precision, and FFTW's double-precision library would make the LGPL build GPL.
 #pragma once
 
 #include <complex>

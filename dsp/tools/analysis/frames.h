@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "stft/stft.h"
+#include "stft/analyser.h"
 #include "tools/analysis/audio.h"
 
 namespace dualmic::offline {

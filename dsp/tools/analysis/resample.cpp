@@ -70,6 +70,18 @@ Mono resample(std::span<const float> signal, int from_rate, int to_rate) {
   return result;
 }
 
+Stereo resample(const Stereo& sound, int to_rate) {
+  Stereo result{to_rate};
+  for (const int channel : {0, 1}) {
+    const Mono samples = resample(sound.channel(channel), sound.rate, to_rate);
+    result.samples.resize(2 * samples.size());
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      result.at(i, channel) = samples[i];
+    }
+  }
+  return result;
+}
+
 Mono with_clock_drift(std::span<const float> signal, double drift) {
   constexpr int ticks = 1'000'000'000;
   return resample(signal, ticks, static_cast<int>(std::lround(ticks * (1 + drift))));

@@ -30,25 +30,23 @@ void WienerError::add_scene(const Stereo& mixture, const Stereo& speech) {
   const int front = settings_.primary_channel;
   backtoback::BeamPair beams(framing_, profile_);
   beams.update(settings_);
-  const auto beam_output = [&](const Frame& frame) -> const Spectrum& {
-    beams.form(frame.spectra[front], frame.spectra[1 - front]);
-    return (looks_front(settings_) ? beams.front() : beams.rear()).output;
-  };
-
-  std::vector<Spectrum> clean(speech.frames() / framing_.hop, Spectrum(bins));
+  std::vector<Spectra> clean(speech.frames() / framing_.hop, {Spectrum(bins), Spectrum(bins)});
   bool has_speech = false;
   for_each_numbered_frame(speech, framing_, [&](const Frame& frame, std::size_t hop) {
-    clean[hop] = beam_output(frame);
+    clean[hop] = frame.spectra;
     has_speech = true;
   });
+  const int facing = looks_front(settings_) ? front : 1 - front;
   Examples scene;
   for_each_numbered_frame(mixture, framing_, [&](const Frame& frame, std::size_t hop) {
     if (frame.complete) {
-      const Spectrum& noisy = beam_output(frame);
-      const Spectrum& wanted = clean[hop];
+      // The beam adapts to the mixture, and the speech goes through that very beam.
+      beams.form(frame.spectra[front], frame.spectra[1 - front]);
+      const Beam& beam = looks_front(settings_) ? beams.front() : beams.rear();
       Bins gain(bins);
-      for_each_bin(bins, [&](int k) {
-        gain[k] = norm(wanted[k]) / (norm(wanted[k]) + norm(noisy[k] - wanted[k]) + tiny_power);
+      for_each_bin(bins, [&, &y1 = clean[hop][facing], &y2 = clean[hop][1 - facing]](int k) {
+        const Complex wanted = y1[k] - beam.canceller[k] * (y2[k] - beam.rtf[k] * y1[k]);
+        gain[k] = norm(wanted) / (norm(wanted) + norm(beam.output[k] - wanted) + tiny_power);
       });
       scene.push_back({frame.spectra[front], frame.spectra[1 - front], std::move(gain)});
     }

@@ -11,6 +11,7 @@
 #include "tools/cli/frame/report.h"
 #include "tools/cli/frame/text.h"
 #include "tools/cli/media/audio_file.h"
+#include "tools/cli/media/live_source.h"
 #include "tools/cli/plot/plot.h"
 
 namespace dualmic::tool {
@@ -21,7 +22,7 @@ struct Takes {
   std::string source;
   int count = 3;
   double seconds = 10;
-  ChannelPair pair;
+  ChannelChoice pair;
 };
 
 // The talker in front of the device, or the one behind it.
@@ -48,8 +49,8 @@ void add_live_take(offline::Calibration& calibration, const Takes& takes, const 
                  takes.seconds);
     const bool attended = wait_for_enter() && isatty(STDIN_FILENO) != 0;
     std::fputs(attended ? "" : "\n", stderr);
-    AudioStream stream = AudioStream::from_source(takes.source);
-    const offline::Stereo take = record(stream, takes.pair, takes.seconds);
+    const auto stream = open_live_source(takes.source, takes.pair.channels_needed());
+    const offline::Stereo take = record(*stream, takes.pair, takes.seconds);
     try {
       calibration.add_take(take, formatted("take %d", number), side.reference);
       return;
@@ -103,30 +104,38 @@ std::vector<LineChart> charts_of(const Profile& profile) {
   return charts;
 }
 
-int run(CommandLine& line) {
+struct Invocation final : Job {
+  explicit Invocation(CommandLine& line);
+  int run(const CommandLine& line, const std::vector<std::string>& front_files) override;
+
   std::string path;
-  line.add({"output", "FILE", "The profile to write", 'o'}, path);
   Method method = Method::mvdr;
-  add_element_option(line, method);
   std::vector<std::string> rear_files;
-  line.add({"rear", "TAKE", "A take from behind a back-to-back device; may be repeated"}, rear_files);
   int primary = 0;
-  line.add({"primary-channel", "0|1", "As it will be set on the element"}, primary, {0, 1});
   Takes takes;
+  int rear_count = 0;
+  std::string plot_path;
+  Profile profile;
+  Overwriting overwriting;
+  Report report;
+};
+
+Invocation::Invocation(CommandLine& line) : overwriting(line), report(line) {
+  line.add({"output", "FILE", "The profile to write", 'o'}, path);
+  add_element_option(line, method);
+  line.add({"rear", "TAKE", "A take from behind a back-to-back device; may be repeated"}, rear_files);
+  line.add({"primary-channel", "0|1", "As it will be set on the element"}, primary, {0, 1});
   takes.pair.add_option(line);
   add_source_option(line, takes.source);
   line.add({"takes", "COUNT", "How many takes to record"}, takes.count, {1, 100});
-  int rear_count = 0;
   line.add({"rear-takes", "COUNT", "How many to record from behind a back-to-back device"}, rear_count,
            {0, 100});
   line.add({"seconds", "SECONDS", "Length of each recorded take"}, takes.seconds, {1, 600});
-  std::string plot_path;
   line.add({"plot", "FILE", "Draw the prior, as .png or .svg"}, plot_path);
-  Profile profile;
   line.add({"description", "TEXT", "A note to keep in the profile"}, profile.description);
-  Overwriting overwriting(line);
-  Report report(line);
-  const auto front_files = line.parse(0, CommandLine::any_number);
+}
+
+int Invocation::run(const CommandLine& line, const std::vector<std::string>& front_files) {
   line.require("output");
   const bool live = !takes.source.empty();
   if (live == !front_files.empty()) {
@@ -178,7 +187,9 @@ const Command calibrate_command{
     .example =
         "dualmic calibrate -o phone.profile anna.wav ben.flac\n"
         "dualmic calibrate -o laptop.profile --source pulsesrc --plot laptop.png",
-    .run = run,
+    .fewest_arguments = 0,
+    .most_arguments = Command::any_number,
+    .declare = declare<Invocation>,
 };
 
 }  // namespace dualmic::tool

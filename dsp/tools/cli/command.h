@@ -1,5 +1,8 @@
 #pragma once
 
+#include <limits>
+#include <memory>
+
 #include "tools/cli/frame/command_line.h"
 
 namespace dualmic::tool {
@@ -11,15 +14,34 @@ inline constexpr int usage = 2;    // a UsageError was thrown
 inline constexpr int faulty_device = 3;
 }  // namespace exit_code
 
+// One use of a subcommand. Its constructor ties its members to options, and does nothing else.
+class Job {
+public:
+  Job() = default;
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  virtual ~Job() = default;
+
+  // After the line has been parsed. Returns an exit code.
+  virtual int run(const CommandLine& line, const std::vector<std::string>& arguments) = 0;
+};
+
+template <class Kind>
+std::unique_ptr<Job> declare(CommandLine& line) {
+  return std::make_unique<Kind>(line);
+}
+
 // A subcommand. Each is defined in its own file, declared below and listed in main.cpp.
 struct Command {
+  static constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
+
   const char* name;
   const char* arguments;    // "[OPTION...] IN OUT"
   const char* summary;      // one line, with no full stop
   const char* description;  // paragraphs, in lines of up to 80 characters
   const char* example;      // one command a line
-  // Adds its options to the line, parses it before anything else, works, and returns an exit code.
-  int (*run)(CommandLine& line);
+  std::size_t fewest_arguments, most_arguments;
+  std::unique_ptr<Job> (*declare)(CommandLine& line);
 };
 
 extern const Command enhance_command;

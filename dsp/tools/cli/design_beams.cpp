@@ -55,7 +55,7 @@ struct ChirpOptions {
   std::vector<double> angles;
   std::string chirp;
   double gate = 0.005;
-  ChannelPair pair;
+  ChannelChoice pair;
 };
 
 void require_short(const std::string& path, std::size_t frames, int rate) {
@@ -110,23 +110,31 @@ int write_chirp(const std::string& path, const Overwriting& overwriting) {
   return exit_code::success;
 }
 
-int run(CommandLine& line) {
+struct Invocation final : Job {
+  explicit Invocation(CommandLine& line);
+  int run(const CommandLine& line, const std::vector<std::string>& paths) override;
+
   std::string output;
   std::string table;
   std::string chirp_output;
   std::string table_output;
   std::string plot;
   ChirpOptions chirp_options;
+  ProcessingOptions options;
+  Overwriting overwriting;
+  Report report;
+};
+
+Invocation::Invocation(CommandLine& line) : options(line, Method::back_to_back), overwriting(line), report(line) {
   line.add({"output", "FILE", "The profile to write", 'o'}, output);
   line.add({"write-chirp", "FILE", "Only write the sweep to play, as WAV"}, chirp_output);
   chirp_options.add_to(line);
   line.add({"table", "FILE", "Take the directivity from this CSV table"}, table);
   line.add({"write-table", "FILE", "Also write the directivity as a CSV table"}, table_output);
   line.add({"plot", "FILE", "Draw the microphones' and the beams' patterns, as PNG or SVG"}, plot);
-  const ProcessingOptions options(line, Method::back_to_back);
-  Overwriting overwriting(line);
-  Report report(line);
-  const auto paths = line.parse(0, CommandLine::any_number);
+}
+
+int Invocation::run(const CommandLine& line, const std::vector<std::string>& paths) {
   if (std::ranges::count(std::array{paths.empty(), table.empty(), chirp_output.empty()}, false) != 1) {
     throw UsageError("give one of: recordings, --table or --write-chirp");
   }
@@ -186,7 +194,9 @@ const Command design_beams_command{
         "dualmic design-beams --write-chirp chirp.wav\n"
         "dualmic design-beams -o camera.profile --plot beams.png turn-*.wav\n"
         "dualmic design-beams -o camera.profile --table capsules.csv",
-    .run = run,
+    .fewest_arguments = 0,
+    .most_arguments = Command::any_number,
+    .declare = declare<Invocation>,
 };
 
 }  // namespace dualmic::tool

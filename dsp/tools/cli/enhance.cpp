@@ -6,19 +6,22 @@
 #include <mutex>
 #include <thread>
 
+#include "engine/warnings.h"
+#include "settings/parameters.h"
 #include "tools/cli/command.h"
 #include "tools/cli/container/remuxer.h"
 #include "tools/cli/frame/processing_options.h"
 #include "tools/cli/frame/progress.h"
 #include "tools/cli/frame/text.h"
-#include "tools/cli/media/enhancing_filter.h"
+#include "tools/cli/media/audio_stream.h"
+#include "tools/cli/media/channel_choice.h"
 
 namespace dualmic::tool {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Job {
+struct FilePair {
   std::string input, output;
 };
 
@@ -27,27 +30,57 @@ struct Plan {
   explicit Plan(CommandLine& line) : overwriting(line) {}
 
   Overwriting overwriting;
-  Enhancement enhancement{};
+  Settings settings{};
+  Profile profile;
+  ChannelChoice pair;
+  bool stereo = false;
   int track = 0;
   bool allow_loss = false;
 };
 
 // `advance` is told each further share of the file that is done.
-void enhance_file(const Job& job, const Plan& plan, const std::function<void(double)>& advance) {
+void enhance_file(const FilePair& job, const Plan& plan, const std::function<void(double)>& advance) {
   OutputFile output(job.output, plan.overwriting);
-  AudioStream sound = AudioStream::from_file(job.input, plan.track, enhancing_filter(plan.enhancement));
-  Remuxer remuxer(job.input, output, {plan.track, sound.rate(), sound.channels(), plan.allow_loss});
-  const double samples = sound.expected_seconds() * sound.rate() * sound.channels();
-  for (auto block = sound.next(); !block.empty(); block = sound.next()) {
-    remuxer.write(block);
-    advance(samples > 0 ? static_cast<double>(block.size()) / samples : 0);
+  const auto sound = open_sound_file(job.input, plan.track);
+  // --channels reaches further than input-channels does.
+  const bool picks = plan.pair.chosen() || sound->channels() > most_input_channels;
+  const std::array pair = plan.pair.chosen() ? plan.pair.among(sound->channels(), job.input) : plan.settings.input_channels.both();
+  Settings settings = plan.settings;
+  if (picks) {
+    set_parameter(settings, "input-channels", "0,1");
   }
+  Enhancer enhancer(settings, plan.profile, sound->rate());
+  with_subject(job.input, [&] { enhancer.set_input_channels(picks ? 2 : sound->channels()); });
+
+  const int channels = plan.stereo ? 2 : 1;
+  Remuxer remuxer(job.input, output, {plan.track, sound->rate(), channels, plan.allow_loss});
+  Warnings warnings(picks ? std::optional(pair) : std::nullopt);
+  std::vector<float> picked;
+  std::vector<float> enhanced;
+  const auto write = [&](std::size_t frames) {
+    remuxer.write({enhanced.data(), frames * channels});
+    while (const auto warning = warnings.next(enhancer)) {
+      tell(job.input + ": " + *warning);
+    }
+  };
+  for (auto block = sound->next(); !block.empty(); block = sound->next()) {
+    const std::size_t frames = block.size() / sound->channels();
+    if (picks) {
+      picked.clear();
+      pick_channels(block, sound->channels(), pair, frames, picked);
+    }
+    enhanced.resize(frames * channels);
+    write(enhancer.process(picks ? picked.data() : block.data(), frames, enhanced.data(), channels));
+    advance(sound->expected_seconds() > 0 ? static_cast<double>(frames) / sound->rate() / sound->expected_seconds() : 0);
+  }
+  enhanced.resize(enhancer.held() * channels);
+  write(enhancer.drain(enhanced.data(), channels));
   remuxer.finish();
   output.commit();
 }
 
 // A file that fails is reported, and the others go on. Returns whether all succeeded.
-bool enhance_files(const std::vector<Job>& jobs, const Plan& plan, std::size_t threads) {
+bool enhance_files(const std::vector<FilePair>& jobs, const Plan& plan, std::size_t threads) {
   Progress progress("Enhancing");
   std::mutex progress_mutex;
   double files_done = 0;
@@ -77,8 +110,8 @@ bool enhance_files(const std::vector<Job>& jobs, const Plan& plan, std::size_t t
   return !failed;
 }
 
-std::vector<Job> jobs_into(const std::string& folder, const std::vector<std::string>& inputs) {
-  std::vector<Job> jobs;
+std::vector<FilePair> jobs_into(const std::string& folder, const std::vector<std::string>& inputs) {
+  std::vector<FilePair> jobs;
   std::map<std::string, std::string> input_of;
   for (const std::string& input : inputs) {
     const std::string output = fs::path(folder) / fs::path(input).filename();
@@ -94,36 +127,43 @@ std::vector<Job> jobs_into(const std::string& folder, const std::vector<std::str
   return jobs;
 }
 
-int run(CommandLine& line) {
-  const ProcessingOptions options(line);
-  Plan plan(line);
-  ChannelPair pair;
-  pair.add_option(line);
-  add_track_option(line, plan.track);
-  bool stereo = false;
-  line.add_flag("stereo", "Write two channels: the same twice, or front and rear with --look both", stereo);
-  line.add_flag("allow-loss", "Leave out tracks that the type of OUT cannot hold", plan.allow_loss);
+struct Invocation final : Job {
+  explicit Invocation(CommandLine& line);
+  int run(const CommandLine& line, const std::vector<std::string>& inputs) override;
+
+  ProcessingOptions options;
+  Plan plan;
   std::string folder;
+  int threads = static_cast<int>(g_get_num_processors());
+};
+
+Invocation::Invocation(CommandLine& line) : options(line), plan(line) {
+  plan.pair.add_option(line);
+  add_track_option(line, plan.track);
+  line.add_flag("stereo", "Write two channels: the same twice, or front and rear with --look both", plan.stereo);
+  line.add_flag("allow-loss", "Leave out tracks that the type of OUT cannot hold", plan.allow_loss);
   line.add({"into", "FOLDER", "Enhance each IN to a file of the same name there"}, folder);
-  auto threads = static_cast<int>(g_get_num_processors());
   line.add_handler({"jobs", "COUNT", "Files at a time (default: one for each core)", 'j'},
                    [&](const std::string& text) {
                      threads = parse_integer(text, {1, 1024});
                    });
-  std::vector<std::string> inputs = line.parse(1, CommandLine::any_number);
-  plan.enhancement = {options.settings(), options.profile_name(), pair, stereo ? 2 : 1};
-  options.profile();  // a bad profile is reported once, not for each file
+}
 
-  std::vector<Job> jobs;
+int Invocation::run(const CommandLine& line, const std::vector<std::string>& inputs) {
+  plan.settings = options.settings();
+  plan.profile = options.profile();
+
+  std::vector<FilePair> jobs;
   if (line.given("into")) {
     jobs = jobs_into(folder, inputs);
   } else if (inputs.size() == 2) {
     jobs = {{inputs[0], inputs[1]}};
-    inputs.pop_back();
   } else {
     throw UsageError("it takes IN and OUT, or any number of files with --into FOLDER");
   }
-  plan.overwriting.protect(inputs);
+  for (const FilePair& job : jobs) {
+    plan.overwriting.protect({job.input});
+  }
   plan.overwriting.protect({options.profile_name()});
   return enhance_files(jobs, plan, threads) ? exit_code::success : exit_code::failure;
 }
@@ -135,14 +175,16 @@ const Command enhance_command{
     .arguments = "[OPTION...] IN OUT | --into FOLDER IN...",
     .summary = "Remove the noise from the speech in an audio or video file",
     .description =
-        "The sound of IN must be two microphones; that of OUT is mono. The ending of OUT\n"
-        "gives its type. The picture is copied as it is and stays in sync, and other\n"
-        "tracks, tags, chapters and the rotation are kept.",
+        "The sound of IN is one microphone, or two or more; that of OUT is mono. The\n"
+        "ending of OUT gives its type. The picture is copied as it is and stays in sync,\n"
+        "and other tracks, tags, chapters and the rotation are kept.",
     .example =
         "dualmic enhance noisy.mp4 clean.mp4\n"
         "dualmic enhance --element backtoback-spatialfilter --look rear in.mkv out.mkv\n"
         "dualmic enhance --channels 0,3 --max-attenuation 15 --into clean *.wav",
-    .run = run,
+    .fewest_arguments = 1,
+    .most_arguments = Command::any_number,
+    .declare = declare<Invocation>,
 };
 
 }  // namespace dualmic::tool

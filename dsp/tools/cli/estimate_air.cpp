@@ -38,20 +38,28 @@ Table channel_table(const ResponseEstimate& estimate) {
   return table;
 }
 
-int run(CommandLine& line) {
+struct Invocation final : Job {
+  explicit Invocation(CommandLine& line);
+  int run(const CommandLine& line, const std::vector<std::string>& paths) override;
+
   std::string output;
   std::string plot;
   int taps = 5120;
   double sparsity = 0.15;
-  ChannelPair pair;
+  ChannelChoice pair;
+  Overwriting overwriting;
+  Report report;
+};
+
+Invocation::Invocation(CommandLine& line) : overwriting(line), report(line) {
   line.add({"output", "FILE", "The two-channel response to write, as WAV", 'o'}, output);
   line.add({"taps", "NUMBER", "Length of the response, in samples of RECORDING"}, taps, {16, 32768});
   line.add({"sparsity", "LAMBDA", "Higher keeps fewer taps; 0 is plain least squares"}, sparsity, {0, 0.9});
   line.add({"plot", "FILE", "Draw the response, as PNG or SVG"}, plot);
   pair.add_option(line);
-  Overwriting overwriting(line);
-  Report report(line);
-  const auto paths = line.parse(2, 2);
+}
+
+int Invocation::run(const CommandLine& line, const std::vector<std::string>& paths) {
   line.require("output");
 
   overwriting.protect(paths);
@@ -91,7 +99,9 @@ const Command estimate_air_command{
         "They may differ in sample rate and clock, and start up to 20 s apart. The result\n"
         "is a sparse response for 'dualmic simulate --response'.",
     .example = "dualmic estimate-air -o kitchen.wav --plot kitchen.png headset.wav phone.wav",
-    .run = run,
+    .fewest_arguments = 2,
+    .most_arguments = 2,
+    .declare = declare<Invocation>,
 };
 
 }  // namespace dualmic::tool

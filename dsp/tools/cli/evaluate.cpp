@@ -122,16 +122,24 @@ bool has_processing_option(const CommandLine& line) {
   return found;
 }
 
-int run(CommandLine& line) {
-  constexpr std::size_t most_files_drawn = 8;
+struct Invocation final : Job {
+  explicit Invocation(CommandLine& line);
+  int run(const CommandLine& line, const std::vector<std::string>& words) override;
+
   std::string clean;
   std::string plot;
+  ProcessingOptions options;
+  Overwriting overwriting;
+  Report report;
+};
+
+Invocation::Invocation(CommandLine& line) : options(line), overwriting(line), report(line) {
   line.add({"clean", "FILE", "Score each FILE as it is against this clean speech"}, clean);
   line.add({"plot", "FILE", "Draw the spectrograms, as PNG or SVG"}, plot);
-  const ProcessingOptions options(line);
-  Overwriting overwriting(line);
-  Report report(line);
-  const auto words = line.parse(1, CommandLine::any_number);
+}
+
+int Invocation::run(const CommandLine& line, const std::vector<std::string>& words) {
+  constexpr std::size_t most_files_drawn = 8;
   const bool as_they_are = line.given("clean");
   if (as_they_are && has_processing_option(line)) {
     throw UsageError("--clean scores files as they are, so no element's option applies");
@@ -168,7 +176,9 @@ const Command evaluate_command{
     .example =
         "dualmic evaluate --profile laptop --plot cafe.png cafe.mix.wav\n"
         "dualmic evaluate --clean cafe.speech.wav cafe.mix.wav processed.flac",
-    .run = run,
+    .fewest_arguments = 1,
+    .most_arguments = Command::any_number,
+    .declare = declare<Invocation>,
 };
 
 }  // namespace dualmic::tool

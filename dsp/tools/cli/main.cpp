@@ -26,11 +26,18 @@ int print(const std::string& text) {
 }
 
 int run_command(const Command& command, std::vector<std::string> words) {
-  CommandLine line(command.arguments, std::move(words));
+  CommandLine line;
+  const std::unique_ptr<Job> job = command.declare(line);
+  line.add_help();
   try {
-    return command.run(line);
-  } catch (const HelpWanted& help) {
-    return print(help_text(command, help));
+    const std::vector<std::string> arguments = line.parse(std::move(words));
+    if (line.given("help") || line.given("help-properties")) {
+      return print(help_text(command, !line.given("help")));
+    }
+    if (arguments.size() < command.fewest_arguments || arguments.size() > command.most_arguments) {
+      throw UsageError(formatted("too %s arguments: it takes %s", arguments.size() < command.fewest_arguments ? "few" : "many", command.arguments));
+    }
+    return job->run(line, arguments);
   } catch (const UsageError& error) {
     tell(formatted("%s (see 'dualmic %s --help')", error.what(), command.name));
     return exit_code::usage;

@@ -32,14 +32,13 @@ tool_frame = static_library('dualmic-tool',
   'frame/text.cpp',
   'media/audio_file.cpp',
   'media/audio_stream.cpp',
-  'media/channel_pair.cpp',
+  'media/channel_choice.cpp',
   'media/completeness.cpp',
-  'media/pipeline.cpp',
+  'media/live_source.cpp',
   'media/sound_decoder.cpp',
   cpp_args: '-DDUALMIC_VERSION="@0@"'.format(meson.project_version()),
-  include_directories: plugin_includes,
   dependencies: tool_deps)
-tool_frame_dep = declare_dependency(link_with: tool_frame, include_directories: plugin_includes, dependencies: tool_deps)
+tool_frame_dep = declare_dependency(link_with: tool_frame, dependencies: tool_deps)
 
 container_sources = files(
   'container/carry_over.cpp',
@@ -48,8 +47,7 @@ container_sources = files(
   'container/sound_encoder.cpp',
 )
 
-dualmic_command = executable('dualmic', 'main.cpp', 'media/enhancing_filter.cpp', command_sources, container_sources,
-  objects: plugin.extract_objects(plugin_sources),
+dualmic_command = executable('dualmic', 'main.cpp', command_sources, container_sources,
   dependencies: [tool_frame_dep, plot_dep, tuning_dep],
   install: true)
 

@@ -205,14 +205,22 @@ void keep_from_clipping(Scene& scene) {
   scene.noise.scale(gain);
 }
 
-int run(CommandLine& line) {
+struct Invocation final : Job {
+  explicit Invocation(CommandLine& line);
+  int run(const CommandLine& line, const std::vector<std::string>& paths) override;
+
   std::string name;
-  line.add({"output", "NAME", "Writes NAME.mix.wav, NAME.speech.wav and NAME.noise.wav", 'o'}, name);
   Recipe recipe;
+  Overwriting overwriting;
+  Report report;
+};
+
+Invocation::Invocation(CommandLine& line) : overwriting(line), report(line) {
+  line.add({"output", "NAME", "Writes NAME.mix.wav, NAME.speech.wav and NAME.noise.wav", 'o'}, name);
   recipe.add_options(line);
-  Overwriting overwriting(line);
-  Report report(line);
-  const auto paths = line.parse(1, CommandLine::any_number);
+}
+
+int Invocation::run(const CommandLine& line, const std::vector<std::string>& paths) {
   line.require("output");
   if (line.given("noise-direction") || line.given("noise-distance") || line.given("noise-response")) {
     if (line.given("field") && recipe.field != NoiseField::point) {
@@ -255,7 +263,9 @@ const Command simulate_command{
     .example =
         "dualmic simulate -o cafe --device close-talk --noise babble --snr 0 speech.wav\n"
         "dualmic simulate -o fan --noise fan.flac --noise-direction 30 speech.wav",
-    .run = run,
+    .fewest_arguments = 1,
+    .most_arguments = Command::any_number,
+    .declare = declare<Invocation>,
 };
 
 }  // namespace dualmic::tool

@@ -65,16 +65,24 @@ Table feature_table(const Settings& before, const Settings& after) {
   return table;
 }
 
-int run(CommandLine& line) {
+struct Invocation final : Job {
+  explicit Invocation(CommandLine& line);
+  int run(const CommandLine& line, const std::vector<std::string>& words) override;
+
   std::string output;
-  std::vector<SpatialFeature> features(spatial_features.begin(), spatial_features.end());
+  std::vector<SpatialFeature> features{spatial_features.begin(), spatial_features.end()};
+  ProcessingOptions options;
+  Overwriting overwriting;
+  Report report;
+};
+
+Invocation::Invocation(CommandLine& line) : options(line, Method::back_to_back), overwriting(line), report(line) {
   line.add({"output", "FILE", "The profile to write", 'o'}, output);
   line.add_handler({"features", "NAME,...", "Some of " + alternatives(spatial_features) + " (default: all)"},
                    [&](const std::string& list) { features = features_named(list); });
-  const ProcessingOptions options(line, Method::back_to_back);
-  Overwriting overwriting(line);
-  Report report(line);
-  const auto words = line.parse(1, CommandLine::any_number);
+}
+
+int Invocation::run(const CommandLine& line, const std::vector<std::string>& words) {
   line.require("output");
 
   BackToBackSetup setup(options, overwriting);
@@ -122,7 +130,9 @@ const Command tune_command{
     .example =
         "dualmic tune -o tuned.profile --profile camera.profile scenes/*.mix.wav\n"
         "dualmic tune -o levels.profile --features frame-level,bin-level street cafe",
-    .run = run,
+    .fewest_arguments = 1,
+    .most_arguments = Command::any_number,
+    .declare = declare<Invocation>,
 };
 
 }  // namespace dualmic::tool

@@ -1,5 +1,15 @@
-# Built only on request: ninja -C build dsp/training/libfront-end.so
-shared_module('front-end', 'front_end.cpp', 'lesson.cpp', 'rig.cpp', 'sources.cpp', 'stage_gradient.cpp',
+libtraining = static_library('dualmic-training',
+  'backpropagation.cpp',
+  'loss.cpp',
+  'simulated_device.cpp',
+  'sources.cpp',
+  'training_example.cpp',
+  'training_scene.cpp',
+  'training_stream.cpp',
+  'voice_labels.cpp',
   dependencies: offline_dep,
-  cpp_args: '-Wno-psabi',
   build_by_default: false)
+training_dep = declare_dependency(link_with: libtraining, dependencies: offline_dep)
+
+# Built only on request: ninja -C build dsp/tools/training/libtrainer.so
+shared_module('trainer', 'python_interface.cpp', dependencies: training_dep, build_by_default: false)

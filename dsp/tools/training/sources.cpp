@@ -20,6 +20,19 @@ Mono normalised(Mono sound) {
   return sound;
 }
 
+Mono looped(std::span<const std::int16_t> clip, std::size_t from, std::size_t frames) {
+  Mono sound(frames);
+  for (std::size_t done = 0; done < frames; from = 0) {
+    const std::size_t count = std::min(frames - done, clip.size() - from);
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i) {
+      sound[done + i] = clip[from + i];
+    }
+    done += count;
+  }
+  return sound;
+}
+
 float pole_at(double hz) { return smoothing(1.0 / rate, 1 / (2 * pi * hz)); }
 
 Mono hiss(std::size_t frames, double corner_hz, double white_share, Random& random) {
@@ -71,17 +84,30 @@ Mono hum(std::size_t frames, Random& random) {
   return normalised(std::move(sound));
 }
 
-// Knocks, drips and clinks: damped resonances at random times.
+// Knocks, drips, keys and dishes: at random times, a burst of noise and a few damped resonances.
 Mono clatter(std::size_t frames, Random& random) {
   Mono sound(frames);
-  const double gap = random.log_uniform(0.03, 0.8);
-  const double ring = random.log_uniform(0.002, 0.08);
-  for (std::size_t start = 0; start < frames; start += samples_in(gap * random.uniform(0.1, 2))) {
-    const double decay = std::exp(-1 / (ring * rate));
-    const std::complex<double> turn = std::polar(decay, 2 * pi * random.log_uniform(150, 7500) / rate);
-    std::complex<double> phasor = random.log_uniform(0.1, 1);
-    for (std::size_t i = start; i < std::min(frames, start + samples_in(6 * ring)); ++i) {
-      sound[i] += static_cast<float>((phasor *= turn).real());
+  const double gap = random.log_uniform(0.06, 0.9);
+  const double ring = random.log_uniform(0.002, 0.09);
+  const double lowest_hz = random.log_uniform(100, 2500);
+  const double burst = random.log_uniform(0.05, 2);
+  for (std::size_t start = 0; start < frames; start += samples_in(gap * random.log_uniform(0.1, 3))) {
+    const double level = random.log_uniform(0.07, 1);
+    for (std::size_t modes = 1 + random.index(4); modes > 0; --modes) {
+      const double seconds = ring * random.uniform(0.3, 1.3);
+      const auto turn = static_cast<std::complex<float>>(
+          std::polar(std::exp(-1 / (seconds * rate)), 2 * pi * random.log_uniform(lowest_hz, 7800) / rate));
+      Complex phasor{static_cast<float>(level * random.uniform(0.2, 1)), 0};
+      for (std::size_t i = start; i < std::min(frames, start + samples_in(5 * seconds)); ++i) {
+        phasor = phasor * Complex{turn.real(), turn.imag()};
+        sound[i] += phasor.im;
+      }
+    }
+    const double seconds = random.log_uniform(0.001, 0.02);
+    const float decay = 1 - smoothing(1.0 / rate, seconds);
+    auto envelope = static_cast<float>(level * burst);
+    for (std::size_t i = start; i < std::min(frames, start + samples_in(5 * seconds)); ++i) {
+      sound[i] += (envelope *= decay) * random.normal();
     }
   }
   return normalised(std::move(sound));
@@ -106,42 +132,61 @@ void filter(Stereo& sound, double hz, double damping, double low_gain, double ba
 
 }  // namespace
 
-Mono Sources::speech(std::size_t frames, Random& random) const {
-  const Mono& speaker = speakers[random.index(speakers.size())];
-  Mono sound = normalised(offline::excerpt(speaker, frames, random));
-  if (random.chance(0.25)) {
+void Clips::add(std::span<const std::int16_t> samples, double weight) {
+  clips_.push_back(samples);
+  weight_so_far_.push_back(weight + (weight_so_far_.empty() ? 0 : weight_so_far_.back()));
+}
+
+std::span<const std::int16_t> Clips::draw(Random& random) const {
+  return clips_.at(std::ranges::lower_bound(weight_so_far_, random.uniform(0, weight_so_far_.back())) - weight_so_far_.begin());
+}
+
+Mono Sources::utterance(std::span<const std::int16_t> speaker, std::size_t frames, Random& random) {
+  constexpr std::size_t window = samples_in(0.02);
+  const auto energy_at = [&](std::size_t at) {
+    const auto part = speaker.subspan(at, window);
+    return std::inner_product(part.begin(), part.end(), part.begin(), 0.0);
+  };
+  std::size_t start = random.index(speaker.size() - window);
+  for (int attempt = random.chance(0.5) ? 8 : 0; attempt > 0; --attempt) {
+    const std::size_t other = random.index(speaker.size() - window);
+    start = energy_at(other) < energy_at(start) ? other : start;
+  }
+  // The level is taken over a longer stretch, so that a breath is not made as loud as a word.
+  Mono sound = normalised(looped(speaker, start, std::max(frames, samples_in(3))));
+  sound.resize(frames);
+  if (random.chance(0.2)) {
     modulate(sound, 1, 5, random);
   }
-  for (std::size_t pauses = random.index(3); pauses > 0; --pauses) {
-    // Cut at the quietest of a few places, so that words stay whole.
-    constexpr std::size_t window = samples_in(0.03);
-    std::size_t cut = 0;
-    float least = INFINITY;
-    for (int attempt = 0; attempt < 16; ++attempt) {
-      const std::size_t at = random.index(frames - window);
-      const float energy = std::transform_reduce(&sound[at], &sound[at + window], &sound[at], 0.0F);
-      if (energy < least) {
-        least = energy;
-        cut = at + window / 2;
-      }
-    }
-    sound.insert(sound.begin() + static_cast<std::ptrdiff_t>(cut), samples_in(random.log_uniform(0.1, 2)), 0);
-    sound.resize(frames);
+  const std::size_t fade = std::min(samples_in(0.01), frames / 2);
+  for (std::size_t i = 0; i < fade; ++i) {
+    sound[i] *= static_cast<float>(i) / static_cast<float>(fade);
+    sound[frames - 1 - i] *= static_cast<float>(i) / static_cast<float>(fade);
   }
   return sound;
+}
+
+Stereo Sources::measured_response(Random& random) const {
+  const auto clip = responses.draw(random);
+  Stereo response{rate, {clip.begin(), clip.end()}};
+  for (std::size_t i = random.chance(0.5) ? response.frames() : 0; i > 0; --i) {
+    std::swap(response.at(i - 1, 0), response.at(i - 1, 1));
+  }
+  return response;
 }
 
 Mono Sources::noise(std::size_t frames, Random& random) const {
   const double kind = random.uniform();
   Mono sound;
-  if (kind < 0.1) {
+  if (kind < 0.11) {
     sound = hiss(frames, random.log_uniform(50, 8000), random.uniform(), random);
   } else if (kind < 0.14) {
     sound = hum(frames, random);
-  } else if (kind < 0.18) {
+  } else if (kind < 0.22) {
     sound = clatter(frames, random);
   } else {
-    sound = normalised(offline::excerpt(noises[random.index(noises.size())], frames, random));
+    const auto clip = noises.draw(random);
+    sound = normalised(looped(clip, random.index(clip.size()), frames));
   }
   if (random.chance(kind < 0.14 ? 0.5 : 0.1)) {
     modulate(sound, random.log_uniform(0.05, 2), random.uniform(2, 12), random);

@@ -12,14 +12,29 @@ inline constexpr int rate = 16000;
 
 constexpr std::size_t samples_in(double seconds) { return static_cast<std::size_t>(seconds * rate); }
 
-// The dry sounds that scenes are made of.
+// Recordings, each drawn in proportion to its weight. The samples belong to the caller.
+class Clips {
+public:
+  void add(std::span<const std::int16_t> samples, double weight);
+  std::span<const std::int16_t> draw(Random& random) const;
+
+private:
+  std::vector<std::span<const std::int16_t>> clips_;
+  std::vector<double> weight_so_far_;
+};
+
+// The dry sounds that scenes are made of, all at unit power.
 struct Sources {
-  // One speaker, with pauses here and there, at unit power.
-  Mono speech(std::size_t frames, Random& random) const;
+  // A stretch of one of the speakers or performers, which as often as not starts in a pause.
+  static Mono utterance(std::span<const std::int16_t> speaker, std::size_t frames, Random& random);
   // A recording, or now and then a synthetic hiss, hum, tone or clatter.
   Mono noise(std::size_t frames, Random& random) const;
+  // Measured between two microphones about 17 cm apart.
+  Stereo measured_response(Random& random) const;
 
-  std::vector<Mono> speakers, noises;
+  Clips speakers;
+  Clips performers;  // who sing, laugh and whisper
+  Clips noises, responses;
 };
 
 // Gusts of rumble.

@@ -1,122 +1,100 @@
-"""Train the learned post-filter. Run it again with the same --work folder to resume."""
+"""Train the network on what corpus.py has gathered. Run it again with the same --work folder to resume."""
+
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the optimiser's matrices are too small to share out
 
 import argparse
+import pickle
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
-import torch
-from front_end import PRODUCTS, FrontEnd
-from loss import Loss
-from model import BANDS, FEATURES, Network, check_fast_stages
+import numpy as np
 from soap import Soap
-from torch import Tensor
+from trainer import LOSS_TERMS, Trainer
+from weights import aligned_zeros
 
-SCENE_FRAMES = 512
-CHUNK_FRAMES = 128  # gradients go back this far; the state carries on
-BATCH_SCENES = 16
-NEW_SCENES = 3  # for each batch; the rest are replayed
-REPLAY_SCENES = 600
+STEPS = 100_000
+STREAMS = 64  # examples under way; each step takes the next chunk of a few
+BATCH = 16
+HIGHEST_RATE = 0.002
 WARM_UP_STEPS = 200
-REPORT_STEPS = 500
-CHECK_FRAMES = 24
+WEIGHT_DECAY = 0.015
+OUTLIER = 2.5  # a chunk's gradient counts for at most this many times the batch's median
+AVERAGE_STEPS = 500  # the saved weights are a running mean, which is better than the latest while the rate is high
+SAVE_STEPS = 500
 
 
-class Replay:
-    """Recent scenes. The front end feeds the network's output back, so they are made with recent weights."""
-
-    def __init__(self, front_end: FrontEnd) -> None:
-        self.front_end = front_end
-        self.features = torch.empty(REPLAY_SCENES, SCENE_FRAMES, FEATURES, BANDS)
-        self.products = torch.empty(REPLAY_SCENES, SCENE_FRAMES, PRODUCTS, BANDS)
-        self.made = 0
-
-    def renew(self, network: Network, scenes: int) -> None:
-        weights = network.packed()
-        for _ in range(scenes):
-            slot = self.made % REPLAY_SCENES
-            self.front_end.run(weights, self.features[slot], self.products[slot])
-            self.made += 1
-
-    def draw(self) -> list[int]:
-        return [int(scene) for scene in torch.randperm(min(self.made, REPLAY_SCENES))[:BATCH_SCENES]]
+@dataclass
+class Checkpoint:
+    step: int
+    weights: np.ndarray
+    average: np.ndarray
+    optimisers: dict[str, Soap]
+    cpu_seconds: float = 0
 
 
-def learning_rate(step: int, arguments: argparse.Namespace) -> float:
-    """Steady, then falling to nothing over the last half."""
-    return float(arguments.rate * min(1, (step + 1) / WARM_UP_STEPS, 2 * (1 - step / arguments.steps)))
+def learning_rate(step: int, steps: int) -> float:
+    """Steady, then falling to nothing over the last three fifths."""
+    return HIGHEST_RATE * min(1, step / WARM_UP_STEPS, (1 - step / steps) / 0.6)
 
 
-@torch.no_grad()
-def export(network: Network, features: Tensor, folder: Path) -> None:
-    """weights.bin, and network-check.bin for the C++ test: each frame's features, then its outputs."""
-    (folder / "weights.bin").write_bytes(network.packed().numpy().tobytes())
-    outputs, _ = network.rounded()(features[None], network.first_state(1))
-    rows = torch.cat([features, outputs[0]], dim=1)
-    (folder / "network-check.bin").write_bytes(rows.numpy().tobytes())
+def take_step(trainer: Trainer, state: Checkpoint, steps: int) -> np.ndarray:
+    """Returns the terms of the loss."""
+    state.step += 1
+    gradients, terms = trainer.run(state.weights, [(state.step * BATCH + i) % STREAMS for i in range(BATCH)])
+    lengths = np.sqrt([row @ row for row in gradients])
+    if not np.isfinite(lengths).all():
+        raise SystemExit(f"step {state.step}: the gradient is not finite")
+    shares = np.minimum(1, OUTLIER * np.median(lengths) / (lengths + 1e-12)) / BATCH
+    gradient = trainer.layout.split(shares.astype(np.float32) @ gradients)
+    rate = learning_rate(state.step, steps)
+    for name, array in trainer.layout.split(state.weights).items():
+        array *= 1 - rate * WEIGHT_DECAY * (len(array) > 1)
+        array -= rate * state.optimisers[name].direction(gradient[name], state.step)
+    np.clip(state.weights, -trainer.layout.limits, trainer.layout.limits, out=state.weights)
+    state.average += (state.weights - state.average) / min(AVERAGE_STEPS, 1 + state.step / 10)
+    return terms.mean(0)
+
+
+def save(path: Path, contents: bytes) -> None:
+    """Whole or not at all, wherever the run is stopped."""
+    path.with_suffix(".new").write_bytes(contents)
+    path.with_suffix(".new").replace(path)
 
 
 def train(arguments: argparse.Namespace) -> None:
-    torch.manual_seed(arguments.seed)
-    network = Network()
-    optimiser = Soap(network.parameters())
-    checkpoint = arguments.work / "checkpoint.pt"
-    if checkpoint.exists():
-        network, optimiser = torch.load(checkpoint, weights_only=False)
-    torch.manual_seed(arguments.seed + optimiser.steps)
+    checkpoint = arguments.work / "checkpoint.pickle"
+    state = pickle.loads(checkpoint.read_bytes()) if checkpoint.exists() else None
+    trainer = Trainer(arguments.library, arguments.work, STREAMS, state.step if state else 0, arguments.threads)
+    layout = trainer.layout
+    if state is None:
+        start = arguments.start
+        first = layout.from_file(start.read_bytes()) if start else layout.initial(np.random.default_rng(0))
+        state = Checkpoint(0, first, first.copy(), {name: Soap(x.shape) for name, x in layout.split(first).items()})
+    weights, state.weights = state.weights, aligned_zeros(layout.size)
+    state.weights[:] = weights
 
-    front_end = FrontEnd(arguments.library, arguments.seed + optimiser.steps)
-    check_fast_stages(front_end.library)
-    for folder in arguments.speech:
-        front_end.add_folder(folder, speech=True)
-    for folder in arguments.noise:
-        front_end.add_folder(folder, speech=False)
-    loss = torch.compile(Loss(*front_end.bands()))
-    replay = Replay(front_end)
-    replay.renew(network, REPLAY_SCENES // 4)
-
-    started, terms = time.monotonic(), []
-    while optimiser.steps < arguments.steps:
-        replay.renew(network, NEW_SCENES)
-        scenes, state = replay.draw(), network.first_state(BATCH_SCENES)
-        for features, products in zip(
-            *(x.split(CHUNK_FRAMES, 1) for x in (replay.features, replay.products)), strict=True
-        ):
-            outputs, state = network(
-                torch.stack([features[scene] for scene in scenes]), state, front_end.library
-            )
-            step_terms = loss(outputs, torch.stack([products[scene] for scene in scenes]))
-            step_terms.sum().backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 3, error_if_nonfinite=True)
-            optimiser.step(learning_rate(optimiser.steps, arguments))
-            terms.append(step_terms.detach())
-        if optimiser.steps % REPORT_STEPS == 0 or optimiser.steps >= arguments.steps:
-            means = torch.stack(terms).mean(0)
-            parts = " ".join(f"{term:.3f}" for term in means)
-            print(
-                f"step {optimiser.steps} {time.monotonic() - started:.0f} s loss {means.sum():.3f} = {parts}",
-                flush=True,
-            )
-            terms.clear()
-            torch.save((network, optimiser), checkpoint.with_suffix(".new"))
-            checkpoint.with_suffix(".new").replace(checkpoint)
-            export(network, replay.features[0, :CHECK_FRAMES], arguments.work)
+    while state.step < arguments.steps:
+        started = time.process_time()
+        count = min(SAVE_STEPS, arguments.steps - state.step)
+        terms = np.mean([take_step(trainer, state, arguments.steps) for _ in range(count)], axis=0)
+        state.cpu_seconds += time.process_time() - started
+        save(checkpoint, pickle.dumps(state))
+        save(arguments.work / "weights.bin", layout.to_file(state.average))
+        parts = ", ".join(f"{name} {term:.3f}" for name, term in zip(LOSS_TERMS, terms, strict=True))
+        print(f"step {state.step}, {state.cpu_seconds / 60:.1f} CPU minutes: {terms.sum():.3f} ({parts})", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--speech", type=Path, nargs="+", required=True, help="folders of clean speech")
-    parser.add_argument("--noise", type=Path, nargs="+", required=True, help="folders of noise")
-    parser.add_argument("--work", type=Path, required=True, help="folder for the checkpoint and the weights")
-    parser.add_argument("--library", type=Path, default=Path("build/dsp/training/libfront-end.so"))
-    parser.add_argument("--steps", type=int, default=35000)
-    parser.add_argument("--rate", type=float, default=2.2e-3, help="the highest learning rate")
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    torch.set_num_threads(arguments.threads)
-    torch.set_flush_denormal(True)
-    train(arguments)
+    parser.add_argument("--work", type=Path, required=True, help="folder of the corpus, checkpoint and weights")
+    parser.add_argument("--library", type=Path, default=Path("build/dsp/tools/training/libtrainer.so"))
+    parser.add_argument("--start", type=Path, help="weights to start from, in place of random ones")
+    parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--threads", type=int, default=1, help="the result does not depend on this")
+    train(parser.parse_args())
 
 
 if __name__ == "__main__":

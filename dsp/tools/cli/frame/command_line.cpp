@@ -58,9 +58,6 @@ int parse_integer(const std::string& text, Range range) {
   return static_cast<int>(value);
 }
 
-CommandLine::CommandLine(std::string arguments, std::vector<std::string> words)
-    : arguments_(std::move(arguments)), words_(std::move(words)) {}
-
 void CommandLine::add_handler(Option option, std::function<void(const std::string&)> take) {
   entries_.push_back({std::move(option), std::move(take)});
 }
@@ -90,14 +87,23 @@ void CommandLine::add(Option option, int& value, Range range) {
               [&value, range](const std::string& text) { value = parse_integer(text, range); });
 }
 
-std::vector<std::string> CommandLine::take_options() {
-  bool help = false;
-  bool help_properties = false;
-  add_handler({"help", "", "Show this help", 'h'}, [&](const std::string&) { help = true; });
+void CommandLine::add_help() {
+  const auto only_noted = [](const std::string&) {};
+  add_handler({"help", "", "Show this help", 'h'}, only_noted);
   if (std::ranges::any_of(entries_, [](const Entry& entry) { return entry.option.is_property; })) {
-    add_flag("help-properties", "Show the options that set the element's properties", help_properties);
+    add_handler({"help-properties", "", "Show the options that set the element's properties"}, only_noted);
   }
+}
 
+std::vector<Option> CommandLine::options() const {
+  std::vector<Option> all(entries_.size());
+  std::ranges::transform(entries_, all.begin(), &Entry::option);
+  // Switches come last.
+  std::ranges::stable_partition(all, [](const Option& option) { return !option.placeholder.empty(); });
+  return all;
+}
+
+std::vector<std::string> CommandLine::parse(std::vector<std::string> words) {
   std::vector<Found> found(entries_.size() + 1);
   std::vector<GOptionEntry> table(entries_.size() + 2);  // then the arguments, then an empty entry
   for (std::size_t i = 0; i < entries_.size(); ++i) {
@@ -111,13 +117,13 @@ std::vector<std::string> CommandLine::take_options() {
 
   std::string program = "dualmic";
   std::vector<char*> pointers{program.data()};
-  for (std::string& word : words_) {
+  for (std::string& word : words) {
     pointers.push_back(word.data());
   }
   auto count = static_cast<int>(pointers.size());
-  char** words = pointers.data();
+  char** vector = pointers.data();
   g_autoptr(GError) error = nullptr;
-  if (g_option_context_parse(context, &count, &words, &error) == FALSE) {
+  if (g_option_context_parse(context, &count, &vector, &error) == FALSE) {
     throw UsageError(error->message);
   }
 
@@ -137,24 +143,7 @@ std::vector<std::string> CommandLine::take_options() {
       }
     }
   }
-  if (help || help_properties) {
-    HelpWanted wanted;
-    wanted.properties = !help;
-    for (const Entry& entry : entries_) {
-      wanted.options.push_back(entry.option);
-    }
-    throw HelpWanted(std::move(wanted));
-  }
   return values_of(found.back());
-}
-
-std::vector<std::string> CommandLine::parse(std::size_t fewest, std::size_t most) {
-  std::vector<std::string> arguments = take_options();
-  if (arguments.size() < fewest || arguments.size() > most) {
-    throw UsageError(std::string(arguments.size() < fewest ? "too few" : "too many") +
-                     " arguments: it takes " + arguments_);
-  }
-  return arguments;
 }
 
 bool CommandLine::given(const std::string& name) const {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <exception>
 #include <functional>
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -25,12 +23,6 @@ struct Option {
   bool is_property = false;  // listed by --help-properties, not by --help
 };
 
-// Thrown by parse() for --help, with what there is to say about the options.
-struct HelpWanted : std::exception {
-  bool properties = false;  // it was --help-properties
-  std::vector<Option> options;
-};
-
 struct Range {
   double minimum;
   double maximum;
@@ -44,11 +36,6 @@ int parse_integer(const std::string& text, Range range);
 // default until parse() fills it. Text is kept byte for byte.
 class CommandLine {
 public:
-  static constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
-
-  // `words` are those after the subcommand's name.
-  CommandLine(std::string arguments, std::vector<std::string> words);
-
   void add_flag(const char* name, const char* help, bool& value);
   void add(Option option, std::string& value);
   void add(Option option, std::vector<std::string>& values);  // may be repeated
@@ -57,8 +44,12 @@ public:
   // Calls `take` for each use of the option. An Error from it becomes a UsageError that names the option.
   void add_handler(Option option, std::function<void(const std::string&)> take);
 
-  // Returns the arguments that are not options. Throws UsageError or HelpWanted.
-  std::vector<std::string> parse(std::size_t fewest, std::size_t most);
+  // Adds --help, and --help-properties if there are any, which given() then reports.
+  void add_help();
+  std::vector<Option> options() const;
+
+  // `words` are those after the subcommand's name. Returns the ones that are not options. Throws UsageError.
+  std::vector<std::string> parse(std::vector<std::string> words);
   bool given(const std::string& name) const;
   // Throws UsageError unless the option was given.
   void require(const std::string& name) const;
@@ -70,10 +61,6 @@ private:
     bool given = false;
   };
 
-  std::vector<std::string> take_options();
-
-  std::string arguments_;
-  std::vector<std::string> words_;
   std::vector<Entry> entries_;
 };
 

@@ -50,13 +50,10 @@ std::string plain(const Option& option) {
 }
 
 std::vector<Option> options_of(const Command& command) {
-  CommandLine line(command.arguments, {"--help"});
-  try {
-    command.run(line);
-  } catch (const HelpWanted& help) {
-    return help.options;
-  }
-  return {};
+  CommandLine line;
+  const std::unique_ptr<Job> job = command.declare(line);
+  line.add_help();
+  return line.options();
 }
 
 }  // namespace
@@ -76,12 +73,12 @@ std::string overview(Commands commands) {
          "  --man-page    Print the man page, in roff\n";
 }
 
-std::string help_text(const Command& command, const HelpWanted& help) {
+std::string help_text(const Command& command, bool properties) {
   std::string options;
-  for (const Option& option : help.options) {
-    options += option.is_property == help.properties ? plain(option) : "";
+  for (const Option& option : options_of(command)) {
+    options += option.is_property == properties ? plain(option) : "";
   }
-  if (help.properties) {
+  if (properties) {
     return "Properties; each element takes its own:\n" + options;
   }
   std::string text =

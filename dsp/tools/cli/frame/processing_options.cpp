@@ -12,18 +12,17 @@ namespace {
 
 Option option_for(const Parameter& parameter) {
   Option option{parameter.name, "NUMBER", parameter.help, 0, true};
-  std::string details;
+  std::string range;
   if (parameter.field.type == ParameterType::boolean) {
-    details = parameter.default_value != 0 ? "default: true" : "default: false";
     option.placeholder = "true|false";
   } else if (parameter.field.type == ParameterType::choice) {
-    details = formatted("default: %s", parameter.choices[static_cast<int>(parameter.default_value)].name);
     option.placeholder = alternatives(parameter.choices);
+  } else if (parameter.field.type == ParameterType::channel_pair) {
+    option.placeholder = "A,B";
   } else {
-    details = formatted("%g to %g%s%s; default: %g", parameter.minimum, parameter.maximum,
-                        *parameter.unit != '\0' ? " " : "", parameter.unit, parameter.default_value);
+    range = formatted("%g to %g%s%s; ", parameter.minimum, parameter.maximum, *parameter.unit != '\0' ? " " : "", parameter.unit);
   }
-  option.help += " (" + details + ")";
+  option.help += " (" + range + "default: " + parameter_text(parameter, parameter.default_value) + ")";
   return option;
 }
 
@@ -69,6 +68,6 @@ Settings ProcessingOptions::settings() const {
   return settings;
 }
 
-Profile ProcessingOptions::profile() const { return profile_.empty() ? Profile{} : load_profile(profile_); }
+Profile ProcessingOptions::profile() const { return profile_.empty() ? Profile{} : load_profile(profile_, method_); }
 
 }  // namespace dualmic::tool

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tools/analysis/resample.h"
 #include "tools/cli/frame/progress.h"
 #include "tools/cli/frame/text.h"
 #include "tools/cli/media/libav.h"
@@ -50,17 +51,25 @@ std::vector<float> gather_all(AudioStream& stream, std::span<const int> channels
 
 }  // namespace
 
-offline::Stereo read_stereo(const std::string& path, const ChannelPair& pair, int rate) {
-  AudioStream stream = AudioStream::from_file(path, 0, resampling_to(rate));
-  return {stream.rate(), gather_all(stream, pair.among(stream.channels(), path))};
+offline::Stereo read_stereo(const std::string& path, const ChannelChoice& pair, int rate) {
+  const auto stream = open_sound_file(path);
+  offline::Stereo sound{stream->rate(), gather_all(*stream, pair.among(stream->channels(), path))};
+  if (rate != 0 && rate != sound.rate) {
+    sound = offline::resample(sound, rate);
+  }
+  return sound;
 }
 
 MonoRecording read_mono(const std::string& path, int rate) {
-  AudioStream stream = AudioStream::from_file(path, 0, resampling_to(rate));
-  return {stream.rate(), gather_all(stream, std::array{0})};
+  const auto stream = open_sound_file(path);
+  MonoRecording sound{stream->rate(), gather_all(*stream, std::array{0})};
+  if (rate != 0 && rate != sound.rate) {
+    sound = {rate, offline::resample(sound.samples, sound.rate, rate)};
+  }
+  return sound;
 }
 
-offline::Stereo record(AudioStream& stream, const ChannelPair& pair, double seconds) {
+offline::Stereo record(AudioStream& stream, const ChannelChoice& pair, double seconds) {
   const auto frames = static_cast<std::size_t>(seconds * stream.rate());
   return {stream.rate(), gather(stream, pair.among(stream.channels(), stream.name()), frames, "Listening")};
 }

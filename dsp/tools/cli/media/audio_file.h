@@ -8,7 +8,7 @@
 #include "tools/analysis/audio.h"
 #include "tools/cli/frame/output_file.h"
 #include "tools/cli/media/audio_stream.h"
-#include "tools/cli/media/channel_pair.h"
+#include "tools/cli/media/channel_choice.h"
 
 namespace dualmic::tool {
 
@@ -21,11 +21,11 @@ struct MonoRecording {
 };
 
 // A `rate` other than 0 resamples. A rate outside the elements' range is refused.
-offline::Stereo read_stereo(const std::string& path, const ChannelPair& pair = {}, int rate = 0);
+offline::Stereo read_stereo(const std::string& path, const ChannelChoice& pair = {}, int rate = 0);
 // The first channel, of however many.
 MonoRecording read_mono(const std::string& path, int rate = 0);
 // The next `seconds` of a stream, or what is left of it.
-offline::Stereo record(AudioStream& stream, const ChannelPair& pair, double seconds);
+offline::Stereo record(AudioStream& stream, const ChannelChoice& pair, double seconds);
 
 // As 32-bit float WAV. The caller commits the file.
 void write_wav(const OutputFile& file, std::span<const float> interleaved, int channels, int rate);

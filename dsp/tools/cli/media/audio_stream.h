@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -8,55 +7,47 @@
 
 #include "tools/cli/frame/command_line.h"
 
-using GstElement = struct _GstElement;
-
 namespace dualmic::tool {
 
-class Pipeline;
-
-// Adds --source, for AudioStream::from_source().
+// Adds --source, for open_live_source().
 void add_source_option(CommandLine& line, std::string& description);
-// Adds --track, for AudioStream::from_file().
+// Adds --track, for open_sound_file().
 void add_track_option(CommandLine& line, int& track);
 
-// The samples of a file's sound track, or of a live source, a block at a time. Everything here throws Error
-// with the name and the cause.
+// Samples, a block at a time. Everything here throws Error with the name and the cause.
 class AudioStream {
 public:
-  // Adds elements after the given one, which gives this many channels, and returns the last of them.
-  using Filter = std::function<GstElement*(Pipeline&, GstElement*, int channels)>;
+  virtual ~AudioStream() = default;
 
-  // `track` is counted among the sound tracks.
-  static AudioStream from_file(const std::string& path, int track = 0, const Filter& filter = {});
-  // Elements in gst-launch's syntax: "pulsesrc", or "alsasrc device=hw:1".
-  static AudioStream from_source(const std::string& description);
-  AudioStream(AudioStream&&) noexcept;
-  ~AudioStream();
-
-  const std::string& name() const;
+  const std::string& name() const { return name_; }
   int rate() const { return rate_; }
   int channels() const { return channels_; }
   // What the file says of its length, or 0.
-  double expected_seconds() const;
-  double seconds_read() const { return static_cast<double>(frames_) / rate_; }
+  virtual double expected_seconds() const { return 0; }
+  double seconds_read() const { return static_cast<double>(frames_read_) / rate_; }
 
   // Interleaved, and valid until the next call. Empty at the end.
   std::span<const float> next();
 
-private:
-  struct Parts;
-  explicit AudioStream(std::unique_ptr<Parts> parts);
-  bool pull();
+protected:
+  explicit AudioStream(std::string name) : name_(std::move(name)) {}
 
-  std::unique_ptr<Parts> parts_;
+  // Refuses a rate outside the elements' range.
+  void set_format(int rate, int channels);
+  std::size_t frames_read() const { return frames_read_; }
+
+private:
+  // Leaves the block empty at the end.
+  virtual void read(std::vector<float>& block) = 0;
+
+  std::string name_;
   int rate_ = 0;
   int channels_ = 0;
-  std::size_t frames_ = 0;
+  std::size_t frames_read_ = 0;
   std::vector<float> block_;
-  bool block_is_unread_ = false;
 };
 
-// Nothing for a rate of 0.
-AudioStream::Filter resampling_to(int rate);
+// `track` is counted among the sound tracks. Gaps in its time are filled, so a count of samples tells the time.
+std::unique_ptr<AudioStream> open_sound_file(const std::string& path, int track = 0);
 
 }  // namespace dualmic::tool

@@ -1,0 +1,86 @@
+#include "faults/channel_comparison.h"
+
+#include "faults/thresholds.h"
+
+namespace dualmic::faults {
+namespace {
+
+constexpr float empty_band = 1e-5F;  // of a channel's power; below this a band may hold only rounding errors
+constexpr float settled_looks = 1000;
+
+}  // namespace
+
+ChannelComparison::ChannelComparison(const Framing& framing)
+    : hops_per_look_(std::max(static_cast<int>(std::lround(look_seconds / framing.hop_seconds())), 1)),
+      detectors_{VoiceDetector(framing), VoiceDetector(framing)} {
+  for (int edge = 0; edge <= band_count; ++edge) {
+    edges_[edge] = static_cast<int>(std::lround(band_edges_hz[edge] / framing.bin_hz()));
+  }
+}
+
+Covariance ChannelComparison::band_sum(const Spectra& spectra, int band) const {
+  const int start = edges_[band] & -max_lanes;
+  const auto sum = [&, start, first = edges_[band] - start, end = edges_[band + 1] - start](const auto& part) {
+    return sum_over_bins(end, [&, start, first, end](int k) {
+      const float value = part(outer_product(spectra[0][start + k], spectra[1][start + k]));
+      return static_cast<unsigned>(k - first) < static_cast<unsigned>(end - first) ? value : 0;
+    });
+  };
+  return {sum([](Covariance c) { return c.first; }),
+          sum([](Covariance c) { return c.second; }),
+          {sum([](Covariance c) { return c.cross.re; }), sum([](Covariance c) { return c.cross.im; })}};
+}
+
+bool ChannelComparison::observe(const Spectra& spectra) {
+  if (hops_-- > 0) {
+    return false;
+  }
+  hops_ = hops_per_look_ - 1;
+  looks_ = min(looks_ + 1, settled_looks);
+  // A plain mean, until an average has had the time to fill.
+  const auto share = [this](float seconds) { return max(look_seconds / seconds, 1 / looks_); };
+
+  std::array<Covariance, band_count> bands;
+  std::array<BandValues, 2> power{};
+  std::array<float, 2> total{};
+  for (int band = 0; band < band_count; ++band) {
+    bands[band] = band_sum(spectra, band);
+    total[0] += power[0][band] = bands[band].first + tiny_power;
+    total[1] += power[1][band] = bands[band].second + tiny_power;
+  }
+  float difference = 0;
+  float coherence = 0;
+  for (int band = 0; band < band_count; ++band) {
+    const float first = power[0][band];
+    const float second = power[1][band];
+    const Complex unit = (1 / (std::sqrt(first) * std::sqrt(second))) * bands[band].cross;
+    const bool empty = first < empty_band * total[0] && second < empty_band * total[1];
+    difference = max(difference, empty ? 0 : 1 - square(unit.re));
+    coherence_[band] = mix(coherence_[band], unit, share(thresholds.coherence_seconds));
+    correlation_[band] = mix(correlation_[band], (2 / (first + second)) * bands[band].cross, look_seconds / thresholds.phase_seconds);
+    coherence = max(coherence, norm(coherence_[band]));
+  }
+  difference_ = mix(difference_, difference, share(thresholds.likeness_seconds));
+  for (const int channel : {0, 1}) {
+    detectors_[channel].observe(spectra[channel], power[channel]);
+  }
+  compare_voices(coherence);
+  return true;
+}
+
+// Pauses change nothing, so a verdict stands until somebody speaks again.
+void ChannelComparison::compare_voices(float coherence) {
+  const auto& [first, second] = detectors_;
+  const float seconds = look_seconds * max(first.voiced(), second.voiced());
+  if (seconds == 0) {
+    return;
+  }
+  voice_.seconds = min(voice_.seconds + seconds, thresholds.voice_seconds);
+  const float share = seconds / voice_.seconds;
+  voice_.voiced = {mix(voice_.voiced[0], first.voiced(), share), mix(voice_.voiced[1], second.voiced(), share)};
+  voice_.level_db = mix(voice_.level_db, first.level_db() - second.level_db(), share);
+  voice_.floor_db = mix(voice_.floor_db, first.floor_db() - second.floor_db(), share);
+  voice_.coherence = mix(voice_.coherence, coherence, share);
+}
+
+}  // namespace dualmic::faults

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "stft/analyser.h"
+
+namespace dualmic::faults {
+
+// What shows in the samples of one channel alone.
+class WaveformDetector {
+public:
+  WaveformDetector(const Framing& framing, int channel) : hop_seconds_(static_cast<float>(framing.hop_seconds())), channel_(channel) {}
+
+  void observe(const Frame& frame);
+
+  // It has no signal in this hop, or had none a moment ago.
+  bool flat() const { return hold_seconds_ > 0; }
+  bool flat_now() const { return flat_now_; }
+  float clipped_share() const { return clipped_share_; }
+  bool offset() const { return offset_; }
+
+private:
+  float hop_seconds_;
+  int channel_;
+  bool flat_now_ = false;
+  bool dropping_out_ = false;
+  float hold_seconds_ = 0;
+  float since_flat_seconds_ = 1e6F;
+  float clipped_share_ = 0;
+  bool offset_ = false;
+};
+
+}  // namespace dualmic::faults
