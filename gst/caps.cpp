@@ -21,7 +21,8 @@ GstCaps* wanted_channels(GstBaseTransform* element) {
   GstCaps* caps = gst_caps_new_empty();
   for (const int count : preferred_channel_counts) {
     if (count >= needed) {
-      gst_caps_append_structure(caps, gst_structure_new("audio/x-raw", "channels", G_TYPE_INT, count, nullptr));
+      gst_caps_append_structure(caps,
+                                gst_structure_new("audio/x-raw", "channels", G_TYPE_INT, count, nullptr));
     }
   }
   return caps;
@@ -42,7 +43,8 @@ GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, Gs
     // The filter comes last here, or a source's own order would replace this one.
     const Owned<GstCaps> wanted(wanted_channels(element));
     result.reset(gst_caps_intersect_full(wanted.get(), result.get(), GST_CAPS_INTERSECT_FIRST));
-    return filter != nullptr ? gst_caps_intersect_full(result.get(), filter, GST_CAPS_INTERSECT_FIRST) : result.release();
+    return filter != nullptr ? gst_caps_intersect_full(result.get(), filter, GST_CAPS_INTERSECT_FIRST)
+                             : result.release();
   }
   return filter != nullptr ? gst_caps_intersect_full(filter, result.get(), GST_CAPS_INTERSECT_FIRST)
                            : result.release();
@@ -72,7 +74,7 @@ void install_negotiation(GstBaseTransformClass* klass) {
 
 GstAudioInfo audio_info(const GstCaps* caps) {
   const Owned<GstCaps> unmasked(gst_caps_copy(caps));
-  gst_structure_remove_field(gst_caps_get_structure(unmasked.get(), 0), "channel-mask");
+  gst_caps_set_simple(unmasked.get(), "channel-mask", GST_TYPE_BITMASK, guint64{0}, nullptr);
   GstAudioInfo info;
   if (gst_audio_info_from_caps(&info, unmasked.get()) == FALSE) {
     throw Error("the caps do not describe raw audio");

@@ -16,8 +16,11 @@ const char* SharedOptions::change(const std::function<void(Options&)>& edit) {
   if (frozen_ && edited.profile != options_.profile) {
     return "profile";
   }
+  if (frozen_ && edited.refusal != options_.refusal) {
+    return "input-channels";
+  }
   bool differs = edited.post_messages != options_.post_messages || edited.interval != options_.interval ||
- edited.settings.origins != options_.settings.origins;
+                 edited.settings.origins != options_.settings.origins;
   for (const Parameter& parameter : parameters(edited.settings.method)) {
     if (parameter.field.get(edited.settings) != parameter.field.get(options_.settings)) {
       if (frozen_ && !parameter.live) {

@@ -15,6 +15,7 @@ namespace dualmic::gst {
 struct Options {
   Settings settings;
   std::string profile;
+  std::string refusal;  // of the latest input-channels; a property has no bus to complain on until the start
   bool post_messages = false;
   GstClockTime interval = GST_SECOND / 10;
 };

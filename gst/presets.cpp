@@ -44,25 +44,57 @@ gchar** get_preset_names(GstPreset* self) {
   return g_strv_builder_end(names);
 }
 
-// Only those that shape the sound.
+// Marks an element that is only there to be saved.
+constexpr const char* being_saved = "dualmic-being-saved";
+
+// Only those that shape the sound. Of those, only the ones that were set are saved: a default in a preset
+// would override the profile's tuning.
 gchar** get_property_names(GstPreset* self) {
+  const bool saving = g_object_get_data(G_OBJECT(self), being_saved) != nullptr;
+  const Options options = as_element(self)->state->options.get();
   g_autoptr(GStrvBuilder) names = g_strv_builder_new();
   g_strv_builder_add(names, "profile");
-  for (const Parameter& parameter : parameters(method_of(self))) {
-    g_strv_builder_add(names, parameter.name);
+  for (std::size_t index = 0; const Parameter& parameter : parameters(method_of(self))) {
+    if (options.settings.origins.at(index++) != Origin::built_in || !saving) {
+      g_strv_builder_add(names, parameter.name);
+    }
   }
   return g_strv_builder_end(names);
 }
 
+Owned<GstElement> another_like(GstPreset* self) {
+  return Owned<GstElement>(
+      static_cast<GstElement*>(g_object_ref_sink(g_object_new(G_OBJECT_TYPE(self), nullptr))));
+}
+
+gboolean save_preset(GstPreset* self, const char* name) {
+  const Owned<GstElement> copy = another_like(self);
+  change_options(as_element(copy.get()),
+                 [self](Options& options) { options = as_element(self)->state->options.get(); });
+  g_object_set_data(G_OBJECT(copy.get()), being_saved, copy.get());
+  // Saving over a preset would keep those of its keys that are not written again.
+  if (is_saved(self, name)) {
+    saved_presets().delete_preset(self, name);
+  }
+  return saved_presets().save_preset(GST_PRESET(copy.get()), name);
+}
+
 // A saved preset is read into a spare element, so that this one takes all of it at once, or none of it.
 bool load_saved(GstPreset* self, const char* name) {
-  Element* element = as_element(self);
-  const Owned<GstElement> spare(
-      static_cast<GstElement*>(g_object_ref_sink(g_object_new(G_OBJECT_TYPE(self), nullptr))));
-  SharedOptions& loaded = as_element(spare.get())->state->options;
-  change_options(as_element(spare.get()), [&](Options& options) { options = element->state->options.get(); });
-  return saved_presets().load_preset(GST_PRESET(spare.get()), name) != FALSE &&
-         change_options(element, [&](Options& options) { options = loaded.get(); });
+  const Owned<GstElement> spare = another_like(self);
+  if (saved_presets().load_preset(GST_PRESET(spare.get()), name) == FALSE) {
+    return false;
+  }
+  const Options loaded = as_element(spare.get())->state->options.get();
+  return change_options(as_element(self), [&](Options& options) {
+    options.profile = loaded.profile.empty() ? options.profile : loaded.profile;
+    undo_preset(options.settings);
+    for (std::size_t index = 0; const Parameter& parameter : parameters(method_of(self))) {
+      if (loaded.settings.origins.at(index++) == Origin::user) {
+        set_parameter(options.settings, parameter.name, parameter.field.get(loaded.settings), Origin::preset);
+      }
+    }
+  });
 }
 
 gboolean load_preset(GstPreset* self, const char* name) {
@@ -92,6 +124,7 @@ void init_interface(gpointer interface, gpointer /*data*/) {
   functions.get_preset_names = get_preset_names;
   functions.get_property_names = get_property_names;
   functions.load_preset = load_preset;
+  functions.save_preset = save_preset;
   functions.get_meta = get_meta;
 }
 

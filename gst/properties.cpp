@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/error.h"
 #include "settings/parameters.h"
 
 namespace dualmic::gst {
@@ -57,7 +58,8 @@ GParamSpec* specify(GObjectClass* klass, const Parameter& parameter) {
       return g_param_spec_enum(parameter.name, title.c_str(), help.c_str(),
                                register_choices(klass, parameter), whole_default, access);
     case ParameterType::channel_pair:
-      return g_param_spec_string(parameter.name, title.c_str(), help.c_str(), parameter_text(parameter, parameter.default_value).c_str(), access);
+      return g_param_spec_string(parameter.name, title.c_str(), help.c_str(),
+                                 parameter_text(parameter, parameter.default_value).c_str(), access);
     default:
       return g_param_spec_double(parameter.name, title.c_str(), help.c_str(), parameter.minimum,
                                  parameter.maximum, parameter.default_value, access);
@@ -96,6 +98,15 @@ const Parameter& parameter_of(const Options& options, guint id) {
   return parameters(options.settings.method).at(id - first_parameter_id);
 }
 
+void set_text(Options& options, const Parameter& parameter, const char* text) {
+  try {
+    set_parameter(options.settings, parameter.name, text != nullptr ? text : parameter_text(parameter, parameter.default_value));
+    options.refusal.clear();
+  } catch (const Error& error) {
+    options.refusal = error.what();
+  }
+}
+
 void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*spec*/) {
   change_options(as_element(object), [=](Options& options) {
     if (id == profile_id) {
@@ -106,8 +117,7 @@ void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*
     } else if (id == interval_id) {
       options.interval = g_value_get_uint64(value);
     } else if (const Parameter& parameter = parameter_of(options, id); G_VALUE_HOLDS_STRING(value)) {
-      const char* text = g_value_get_string(value);
-      set_parameter(options.settings, parameter.name, text != nullptr ? text : parameter_text(parameter, parameter.default_value));
+      set_text(options, parameter, g_value_get_string(value));
     } else {
       set_parameter(options.settings, parameter.name, to_number(value, parameter.field.type));
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/error.h"
 #include "profile/profile_file.h"
 
 #define GST_CAT_DEFAULT (class_of(element_).debug)
@@ -12,6 +13,9 @@ namespace dualmic::gst {
 Stream::Stream(Element* element) : element_(element) {
   gst_segment_init(&segment_, GST_FORMAT_TIME);
   options_ = element->state->options.get();
+  if (!options_.refusal.empty()) {
+    throw Error(options_.refusal);
+  }
   if (!options_.profile.empty()) {
     profile_ = load_profile(options_.profile, options_.settings.method);
   }
@@ -30,7 +34,8 @@ void Stream::set_format(const GstAudioInfo& input, int output_channels) {
   enhancer_->set_input_channels(input.channels);
   const Framing& framing = enhancer_->framing();
   GST_INFO_OBJECT(element_, "frames of %d samples, every %d", framing.size, framing.hop);
-  converter_ = std::make_unique<SampleConverter>(input.finfo, std::max(input.channels * framing.hop, 2 * framing.size));
+  converter_ = std::make_unique<SampleConverter>(input.finfo,
+                                                 std::max(input.channels * framing.hop, 2 * framing.size));
   input_.resize(static_cast<std::size_t>(input.channels) * framing.hop);
   output_.resize(2L * framing.size);
   output_channels_ = output_channels;
@@ -115,7 +120,8 @@ Owned<GstBuffer> Stream::pass_primary(const InputSamples& input) {
     const Mapping mapping(output.get(), GST_MAP_WRITE);
     guint8* next = mapping.data();
     const Settings& settings = enhancer_->settings();
-    const int primary = format_.channels > 1 ? settings.input_channels.both().at(settings.primary_channel) : 0;
+    const int primary =
+        format_.channels > 1 ? settings.input_channels.both().at(settings.primary_channel) : 0;
     const std::size_t most = enhancer_->framing().hop;
     for (std::size_t done = 0; done < input.frames(); done += most) {
       const auto count = static_cast<int>(std::min(input.frames() - done, most));

@@ -35,7 +35,10 @@ private:
 
 // RtfStatistics for each bin.
 struct Prior {
-  explicit Prior(int count) : bins(count), mean(count), between(count), within(count), leak(count) { clear(); }
+  explicit Prior(int count)
+      : bins(count), mean(count), between(count), within(count), leak(count), spread(count) {
+    clear();
+  }
 
   // For a prior with no preferred direction in the complex plane.
   void set(int k, Complex rtf, float rtf_leak) {
@@ -44,6 +47,7 @@ struct Prior {
     between.set(k, rtf_leak * Symmetric{between_share / 2, 0, between_share / 2});
     within.set(k, rtf_leak * Symmetric{(1 - between_share) / 2, 0, (1 - between_share) / 2});
     leak[k] = rtf_leak;
+    spread[k] = between_share * rtf_leak;
   }
 
   // `other` may have more bins.
@@ -53,6 +57,7 @@ struct Prior {
       between.set(k, other.between[k]);
       within.set(k, other.within[k]);
       leak[k] = other.leak[k];
+      spread[k] = other.spread[k];
     });
   }
 
@@ -74,6 +79,7 @@ struct Prior {
       between.set(k, single(statistics.between));
       within.set(k, single(statistics.within));
       leak[k] = max(static_cast<float>(statistics.leak()), least_leak);
+      spread[k] = static_cast<float>(statistics.between.trace());
     }
   }
 
@@ -83,6 +89,7 @@ struct Prior {
   ComplexBins mean;
   SymmetricBins between, within;
   Bins leak;
+  Bins spread;  // the part of the leak that comes from one place differing from another
 };
 
 // An RTF beyond this says only that the reference microphone heard nothing.

@@ -31,8 +31,8 @@ template <class Kernel>
 }
 
 template <class Kernel>
-[[gnu::flatten, gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,avx512bw,avx512vnni,fma")]] void kernel_avx512(
-    const Kernel kernel) {
+[[gnu::flatten, gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,avx512bw,avx512vnni,fma")]] void
+kernel_avx512(const Kernel kernel) {
   kernel(Lanes<max_lanes>{});
 }
 #endif

@@ -33,7 +33,8 @@ void BackToBackProcessor::update(const Settings& settings) {
   }
 }
 
-void BackToBackProcessor::process(const Spectrum& primary, const Spectrum* secondary, OutputFilters& filters) {
+void BackToBackProcessor::process(const Spectrum& primary, const Spectrum* secondary,
+                                  OutputFilters& filters) {
   filters.split = look_ == Look::both && secondary != nullptr;
   if (secondary == nullptr) {
     Side& side = sides_.of(reporting_front());
@@ -74,7 +75,8 @@ void BackToBackProcessor::follow_design() {
   }
 }
 
-void BackToBackProcessor::filter_side(bool front, const Spectrum& facing, const Spectrum& opposite, Filter& filter) {
+void BackToBackProcessor::filter_side(bool front, const Spectrum& facing, const Spectrum& opposite,
+                                      Filter& filter) {
   const Bins* probability = use_spatial_filter_ ? &spatial_filter_.probability().of(front) : nullptr;
   Side& side = sides_.of(front);
   if (use_network_) {
@@ -94,7 +96,8 @@ const Bins& BackToBackProcessor::talker_presence() const {
   if (use_network_) {
     return side.learned.presence().talker;
   }
-  return side.classical.presence() != nullptr ? *side.classical.presence() : spatial_filter_.probability().of(front);
+  return side.classical.presence() != nullptr ? *side.classical.presence()
+                                              : spatial_filter_.probability().of(front);
 }
 
 }  // namespace dualmic

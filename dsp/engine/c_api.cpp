@@ -88,7 +88,8 @@ Dualmic* dualmic_new(const char* method, int rate, int output_channels) {
       throw Error("output_channels must be 1 or 2, not " + std::to_string(output_channels));
     }
     const Settings settings = Settings::defaults(dualmic::method_named(required(method, "method")));
-    return new Dualmic{settings, {}, 2, output_channels, std::make_unique<Enhancer>(settings, Profile{}, rate)};
+    return new Dualmic{
+        settings, {}, 2, output_channels, std::make_unique<Enhancer>(settings, Profile{}, rate)};
   });
 }
 
@@ -113,7 +114,8 @@ bool dualmic_load_preset(Dualmic* dualmic, const char* name) {
 bool dualmic_load_profile(Dualmic* dualmic, const char* file_or_name) {
   return guarded(false, [&] {
     Dualmic& self = *required(dualmic, "the instance");
-    restart(self, self.settings, file_or_name != nullptr ? dualmic::load_profile(file_or_name, self.settings.method) : Profile{});
+    restart(self, self.settings,
+            file_or_name != nullptr ? dualmic::load_profile(file_or_name, self.settings.method) : Profile{});
     return true;
   });
 }

@@ -18,7 +18,7 @@ std::unique_ptr<Processor> make_processor(Method method, const Framing& framing,
 
 Enhancer::Stages::Stages(Method method, const Framing& framing, const Profile& profile)
     : analyser(framing),
-      monitor(framing),
+      watch(framing),
       repair(framing.bins()),
       processor(make_processor(method, framing, profile)),
       synthesiser(framing),
@@ -43,7 +43,7 @@ void Enhancer::update(const Settings& settings) {
   settings_ = with_tuning(settings, profile_.tuning);
   settings_.input_channels = pair;
   stages_->analyser.set_remove_offset(!settings_.bypass);
-  stages_->monitor.update(settings_, profile_);
+  stages_->watch.monitor.update(settings_, profile_);
   stages_->processor->update(settings_);
   Filter& passthrough = stages_->passthrough.left;
   if (passthrough.second.re[0] != static_cast<float>(settings_.primary_channel)) {
@@ -56,7 +56,8 @@ void Enhancer::set_input_channels(int count) {
     throw Error("the input has " + std::to_string(count) + " channels, and may have 1 to 8");
   }
   if (const int needed = settings_.input_channels.channels_needed(); count < needed) {
-    throw Error("input-channels names channel " + std::to_string(needed - 1) + ", but the input's last is " + std::to_string(count - 1));
+    throw Error("input-channels names channel " + std::to_string(needed - 1) + ", but the input's last is " +
+                std::to_string(count - 1));
   }
   input_channels_ = count;
 }
@@ -65,22 +66,23 @@ faults::Remedy Enhancer::remedy() const {
   if (input_channels_ == 1 || settling_hops_ > 0) {
     return {.reference = settings_.primary_channel, .alone = true};
   }
-  return stages_->monitor.remedy();
+  return stages_->watch.monitor.remedy();
 }
 
 void Enhancer::run_hop(int channels) {
   const FlushDenormals flush;
   Stages& stages = *stages_;
   const Frame frame = stages.analyser.analyse();
+  stages.filters.earlier_gain = 1;
   stages.rejected_samples |= frame.levels.rejected;
   settling_hops_ = input_channels_ == 1 ? framing_.size / framing_.hop + 1 : std::max(settling_hops_ - 1, 0);
   if (!frame.silent) {
     // Bypass leaves any DC offset in, which would mislead the monitor.
     if (watches_pair() && settling_hops_ == 0 && !settings_.bypass) {
-      stages.monitor.observe(frame);
+      stages.watch.observe(frame);
     }
     // The processor does run in bypass, so that it is up to date when bypass ends.
-    if (stages.monitor.can_learn_from(frame)) {
+    if (stages.watch.monitor.can_learn_from(frame)) {
       design_filters(frame);
     }
     if (observer_ != nullptr) {
@@ -96,11 +98,12 @@ void Enhancer::design_filters(const Frame& frame) {
   const auto [reference, other] = stages.repair.repair(frame.spectra, remedy());
   stages.processor->process(reference, other, stages.filters);
   stages.repair.restore(stages.filters);
-  if (!std::exchange(stages.has_filters, true) && !settings_.bypass) {
+  if (!std::exchange(stages.has_filters, true)) {
     // The frames before the first whole one had no filter. None of their sound has left yet, so it can still
     // be turned down as far as this frame is, and noise does not open the stream with a burst.
     const float before = filtered_power(framing_.bins(), frame.spectra, stages.passthrough);
-    stages.synthesiser.scale_unfinished(std::sqrt(min(filtered_power(framing_.bins(), frame.spectra, stages.filters) / (before + tiny_power), 1)));
+    stages.filters.earlier_gain = std::sqrt(
+        min(filtered_power(framing_.bins(), frame.spectra, stages.filters) / (before + tiny_power), 1));
   }
 }
 
@@ -125,7 +128,8 @@ std::size_t Enhancer::process(const float* input, std::size_t frames, float* out
     // The last sample of a hop releases the first of the next output hop, so the delay is size - 1.
     const int first = framing_.hop - stages_->analyser.frames_until_hop() + 1;
     const auto count = static_cast<int>(std::min(frames, frames_until_hop()));
-    stages_->analyser.add(input, count, input_channels_, input_channels_ > 1 ? settings_.input_channels.both() : std::array{0, 0});
+    stages_->analyser.add(input, count, input_channels_,
+                          input_channels_ > 1 ? settings_.input_channels.both() : std::array{0, 0});
     input += static_cast<std::ptrdiff_t>(input_channels_) * count;
     frames -= count;
     emit(first, std::min(count, framing_.hop - first));
@@ -146,7 +150,8 @@ std::size_t Enhancer::drain(float* output, int channels) {
       run_hop(channels);
     }
     const int count = std::min(total - written, framing_.hop - position);
-    stages_->synthesiser.read(position, count, output + static_cast<std::ptrdiff_t>(written) * channels, channels);
+    stages_->synthesiser.read(position, count, output + static_cast<std::ptrdiff_t>(written) * channels,
+                              channels);
     written += count;
     position += count;
   }

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "engine/fault_watch.h"
 #include "engine/processor.h"
 #include "faults/channel_repair.h"
 #include "stft/synthesiser.h"
@@ -55,7 +56,7 @@ public:
   // Whether NaN, Inf or an absurd magnitude has been seen.
   bool rejected_samples() const { return stages_->rejected_samples; }
   // What is wrong with the microphones, if anything. Not kept up in bypass.
-  faults::Fault fault() const { return watches_pair() ? stages_->monitor.fault() : faults::Fault{}; }
+  faults::Fault fault() const { return watches_pair() ? stages_->watch.monitor.fault() : faults::Fault{}; }
   // What is being done about it; this starts sooner.
   faults::Remedy remedy() const;
 
@@ -64,7 +65,7 @@ private:
     Stages(Method method, const Framing& framing, const Profile& profile);
 
     Analyser analyser;
-    faults::Monitor monitor;
+    FaultWatch watch;
     faults::ChannelRepair repair;
     std::unique_ptr<Processor> processor;
     Synthesiser synthesiser;

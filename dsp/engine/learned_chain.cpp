@@ -42,13 +42,16 @@ void LearnedChain::process(const Spectrum& y1, const Spectrum* y2, Hints hints, 
   const bool pair = y2 != nullptr;
   const Spectrum& second = pair ? *y2 : silence_;
   const neural::Selection& selection = estimate_presence(y1, second, pair, hints.spatial_probability);
-  const Beam& beam = hints.tracker != nullptr ? beamformer_.steer(y1, second, *hints.tracker) : beamformer_.steer(y1, second, presence_);
-  const float* band_gain = estimate_gains({y1, second, pair, beam, beamformer_.noise(), beamformer_.prior()}, selection);
+  const Beam& beam = hints.tracker != nullptr ? beamformer_.steer(y1, second, *hints.tracker)
+                                              : beamformer_.steer(y1, second, presence_);
+  const float* band_gain =
+      estimate_gains({y1, second, pair, beam, beamformer_.noise(), beamformer_.prior()}, selection);
   compose_filter(bins_, beam, gains_, floor_, filter);
   top_octave_.extend(band_gain, y1, floor_, filter);
 }
 
-const neural::Selection& LearnedChain::estimate_presence(const Spectrum& y1, const Spectrum& y2, bool pair, const Bins* spatial) {
+const neural::Selection& LearnedChain::estimate_presence(const Spectrum& y1, const Spectrum& y2, bool pair,
+                                                         const Bins* spatial) {
   // One microphone cannot tell where a voice is.
   const bool aimed = voices_ == Voices::aimed && pair;
   const neural::Request request{.voices = aimed || voices_ == Voices::nearest ? voices_ : Voices::all,
@@ -69,8 +72,10 @@ const neural::Selection& LearnedChain::estimate_presence(const Spectrum& y1, con
 }
 
 // Returns the gain of each band.
-const float* LearnedChain::estimate_gains(const neural::BeamEvidence& evidence, const neural::Selection& selection) {
-  const auto& outputs = network_.gain(gain_features_.compute(evidence, presence_features_.levels(), selection));
+const float* LearnedChain::estimate_gains(const neural::BeamEvidence& evidence,
+                                          const neural::Selection& selection) {
+  const auto& outputs =
+      network_.gain(gain_features_.compute(evidence, presence_features_.levels(), selection));
   to_bins_.apply<1>({outputs[0], 0}, {gains_.gain.data(), 0});
   if (evidence.pair) {
     to_bins_.apply<1>({outputs[1], 0}, {gains_.beam_share.data(), 0});

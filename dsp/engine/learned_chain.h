@@ -34,7 +34,8 @@ public:
   const Beam& beam() const { return beamformer_.beam(); }
 
 private:
-  const neural::Selection& estimate_presence(const Spectrum& y1, const Spectrum& y2, bool pair, const Bins* spatial);
+  const neural::Selection& estimate_presence(const Spectrum& y1, const Spectrum& y2, bool pair,
+                                             const Bins* spatial);
   const float* estimate_gains(const neural::BeamEvidence& evidence, const neural::Selection& selection);
 
   int bins_;

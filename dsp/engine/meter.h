@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "stft/delay_finder.h"
 #include "engine/enhancer.h"
+#include "stft/delay_finder.h"
 
 namespace dualmic::meter {
 

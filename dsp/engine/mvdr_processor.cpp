@@ -25,7 +25,8 @@ void MvdrProcessor::update(const Settings& settings) {
   mvdr::Tuning tuning = settings.mvdr;
   tuning.voices = voices_kept(settings, has_profile_);
   const bool aimed = tuning.voices == Voices::aimed;
-  const bool moved = !has_profile_ && (settings.mic_spacing != spacing_ || tuning.direction != tuning_.direction);
+  const bool moved =
+      !has_profile_ && (settings.mic_spacing != spacing_ || tuning.direction != tuning_.direction);
   if (aimed != (tuning_.voices == Voices::aimed) || (aimed && moved)) {
     if (aimed && !has_profile_) {
       aim_.sample(Geometry{settings.mic_spacing, tuning.direction}, framing_);
@@ -52,12 +53,15 @@ void MvdrProcessor::process(const Spectrum& primary, const Spectrum* secondary, 
     talker_ = &learned_.presence().talker;
   } else if (secondary == nullptr) {
     gain_.apply(primary, filters.left);
-    talker_ = gain_.presence() != nullptr ? gain_.presence() : &detector_.detect(primary, primary, beamformer_.beam(), true).voice;
+    talker_ = gain_.presence() != nullptr
+                  ? gain_.presence()
+                  : &detector_.detect(primary, primary, beamformer_.beam(), true).voice;
   } else if (published) {
     gain_.apply(primary, beamformer_.steer(primary, *secondary, mc_spp_), nullptr, filters.left);
     talker_ = &mc_spp_.presence();
   } else {
-    const Presence& presence = detector_.detect(primary, *secondary, beamformer_.beam(), tuning_.voices == Voices::all);
+    const Presence& presence =
+        detector_.detect(primary, *secondary, beamformer_.beam(), tuning_.voices == Voices::all);
     gain_.apply(primary, beamformer_.steer(primary, *secondary, presence), nullptr, filters.left);
     talker_ = &presence.talker;
   }

@@ -6,13 +6,13 @@ namespace dualmic::faults {
 namespace {
 
 constexpr float empty_band = 1e-5F;  // of a channel's power; below this a band may hold only rounding errors
+constexpr float usual_voice_share = 0.4F;
 constexpr float settled_looks = 1000;
 
 }  // namespace
 
 ChannelComparison::ChannelComparison(const Framing& framing)
-    : hops_per_look_(std::max(static_cast<int>(std::lround(look_seconds / framing.hop_seconds())), 1)),
-      detectors_{VoiceDetector(framing), VoiceDetector(framing)} {
+    : hops_per_look_(std::max(static_cast<int>(std::lround(look_seconds / framing.hop_seconds())), 1)) {
   for (int edge = 0; edge <= band_count; ++edge) {
     edges_[edge] = static_cast<int>(std::lround(band_edges_hz[edge] / framing.bin_hz()));
   }
@@ -20,7 +20,8 @@ ChannelComparison::ChannelComparison(const Framing& framing)
 
 Covariance ChannelComparison::band_sum(const Spectra& spectra, int band) const {
   const int start = edges_[band] & -max_lanes;
-  const auto sum = [&, start, first = edges_[band] - start, end = edges_[band + 1] - start](const auto& part) {
+  const auto sum = [&, start, first = edges_[band] - start,
+                    end = edges_[band + 1] - start](const auto& part) {
     return sum_over_bins(end, [&, start, first, end](int k) {
       const float value = part(outer_product(spectra[0][start + k], spectra[1][start + k]));
       return static_cast<unsigned>(k - first) < static_cast<unsigned>(end - first) ? value : 0;
@@ -31,7 +32,7 @@ Covariance ChannelComparison::band_sum(const Spectra& spectra, int band) const {
           {sum([](Covariance c) { return c.cross.re; }), sum([](Covariance c) { return c.cross.im; })}};
 }
 
-bool ChannelComparison::observe(const Spectra& spectra) {
+bool ChannelComparison::observe(const Spectra& spectra, const Voiced& voiced) {
   if (hops_-- > 0) {
     return false;
   }
@@ -57,30 +58,36 @@ bool ChannelComparison::observe(const Spectra& spectra) {
     const bool empty = first < empty_band * total[0] && second < empty_band * total[1];
     difference = max(difference, empty ? 0 : 1 - square(unit.re));
     coherence_[band] = mix(coherence_[band], unit, share(thresholds.coherence_seconds));
-    correlation_[band] = mix(correlation_[band], (2 / (first + second)) * bands[band].cross, look_seconds / thresholds.phase_seconds);
+    correlation_[band] = mix(correlation_[band], (2 / (first + second)) * bands[band].cross,
+                             look_seconds / thresholds.phase_seconds);
     coherence = max(coherence, norm(coherence_[band]));
   }
   difference_ = mix(difference_, difference, share(thresholds.likeness_seconds));
   for (const int channel : {0, 1}) {
-    detectors_[channel].observe(spectra[channel], power[channel]);
+    levels_[channel].observe(power[channel]);
   }
-  compare_voices(coherence);
+  unrelated_ = thresholds.unrelated(unrelated_, coherence);
+  compare_sound(voiced);
   return true;
 }
 
 // Pauses change nothing, so a verdict stands until somebody speaks again.
-void ChannelComparison::compare_voices(float coherence) {
-  const auto& [first, second] = detectors_;
-  const float seconds = look_seconds * max(first.voiced(), second.voiced());
+void ChannelComparison::compare_sound(const Voiced& voiced) {
+  const auto& [first, second] = levels_;
+  const auto [in_first, in_second] = voiced.value_or(std::array{usual_voice_share, usual_voice_share});
+  const float sounding = voiced ? ramp(max(in_first, in_second), thresholds.least_voice_share, thresholds.sure_voice_share) : max(first.active(), second.active());
+  const float seconds = look_seconds * sounding;
   if (seconds == 0) {
     return;
   }
-  voice_.seconds = min(voice_.seconds + seconds, thresholds.voice_seconds);
-  const float share = seconds / voice_.seconds;
-  voice_.voiced = {mix(voice_.voiced[0], first.voiced(), share), mix(voice_.voiced[1], second.voiced(), share)};
-  voice_.level_db = mix(voice_.level_db, first.level_db() - second.level_db(), share);
-  voice_.floor_db = mix(voice_.floor_db, first.floor_db() - second.floor_db(), share);
-  voice_.coherence = mix(voice_.coherence, coherence, share);
+  sound_.seconds = min(sound_.seconds + seconds, thresholds.sound_seconds);
+  const float share = seconds / sound_.seconds;
+  sound_.voiced = {mix(sound_.voiced[0], in_first, share), mix(sound_.voiced[1], in_second, share)};
+  sound_.level_db = mix(sound_.level_db, first.level_db() - second.level_db(), share);
+  sound_.floor_db = mix(sound_.floor_db, first.floor_db() - second.floor_db(), share);
+  sound_.room_db = mix(sound_.room_db, first.room_db() - second.room_db(), share);
+  sound_.power_db = mix(sound_.power_db, first.power_db() - second.power_db(), share);
+  sound_.tilt_db = mix(sound_.tilt_db, first.tilt_db() - second.tilt_db(), share);
 }
 
 }  // namespace dualmic::faults

@@ -14,7 +14,7 @@ struct Microphones {
 // Carries out a Remedy. Only the constructor allocates.
 class ChannelRepair {
 public:
-  explicit ChannelRepair(int bins) : bins_(bins), repaired_(bins) {}
+  explicit ChannelRepair(int bins) : bins_(bins), repaired_{Spectrum(bins), Spectrum(bins)} {}
 
   Microphones repair(const Spectra& spectra, const Remedy& remedy);
   // Turns filters for those microphones into filters for channels 0 and 1 as they came.
@@ -23,7 +23,7 @@ public:
 private:
   int bins_;
   Remedy remedy_;
-  Spectrum repaired_;
+  Spectra repaired_;
 };
 
 }  // namespace dualmic::faults

@@ -22,10 +22,12 @@ constexpr std::array<Wording, fault_kinds> wordings{{
      "a mono source or a downmix before it became two channels"},
     {"hissing", "has far more noise than the other", other_is_used,
      "too much boost, a bad cable, or wind or a finger on one microphone"},
-    {"weak", "has far less of the voice than the other", other_is_used,
-     "a covered microphone, unequal capture gains, or a talker at the microphone that is not primary-channel"},
+    {"weak", "has far less of the voice than the other", "the other microphone makes up for it",
+     "a covered microphone, unequal capture gains, or a talker at the microphone that is not "
+     "primary-channel"},
     {"clipping", "is clipping", other_is_used, "too much capture gain or microphone boost"},
-    {"inverted", "has opposite polarity in its two channels", "one is inverted", "swapped signal wires on one microphone"},
+    {"inverted", "has opposite polarity in its two channels", "one is inverted",
+     "swapped signal wires on one microphone"},
     {"late", "has more delay between its channels than their spacing explains", "one microphone is used",
      "a wrong mic-spacing, or channels from different devices"},
     {"offset", "has a DC offset", "that is removed", "a recorder with no high-pass filter"},
@@ -38,7 +40,8 @@ const char* Fault::name() const { return wordings.at(static_cast<std::size_t>(ki
 std::string Fault::text() const {
   const Wording& wording = wordings.at(static_cast<std::size_t>(kind));
   const std::string subject = channel == both_channels ? "The input" : "Channel " + std::to_string(channel);
-  return subject + " " + wording.symptom + (repaired ? std::string(", so ") + wording.repair : "") + ". Likely cause: " + wording.cause;
+  return subject + " " + wording.symptom + (repaired ? std::string(", so ") + wording.repair : "") +
+         ". Likely cause: " + wording.cause;
 }
 
 }  // namespace dualmic::faults

@@ -28,8 +28,9 @@ void Monitor::update(const Settings& settings, const Profile& profile) {
   double phase = 0;
   if (aimed_ && !two_sided_) {
     const double hz = centre_hz(bass_band);
-    phase = std::arg(profile.talker.empty() ? statistics_at(Geometry{settings.mic_spacing, settings.mvdr.direction}, hz).mean
-                                            : statistics_at(profile.talker, hz).mean);
+    phase = std::arg(profile.talker.empty()
+                         ? statistics_at(Geometry{settings.mic_spacing, settings.mvdr.direction}, hz).mean
+                         : statistics_at(profile.talker, hz).mean);
   }
   // Halfway to the talker's, so that sound from elsewhere does not look inverted either.
   phase /= primary_ == 0 ? 2 : -2;
@@ -39,7 +40,7 @@ void Monitor::update(const Settings& settings, const Profile& profile) {
   remedy_ = verdict().remedy;
 }
 
-void Monitor::observe(const Frame& frame) {
+void Monitor::observe(const Frame& frame, const Voiced& voiced) {
   if (frame.levels.silent()) {
     return;
   }
@@ -47,14 +48,19 @@ void Monitor::observe(const Frame& frame) {
     waveforms_[channel].observe(frame);
     Symptoms& symptoms = symptoms_[channel];
     symptoms.clipping = thresholds.clipping(symptoms.clipping, waveforms_[channel].clipped_share());
-    symptoms.heavily_clipped = thresholds.heavy_clipping(symptoms.heavily_clipped, waveforms_[channel].clipped_share());
+    symptoms.heavily_clipped =
+        thresholds.heavy_clipping(symptoms.heavily_clipped, waveforms_[channel].clipped_share());
   }
-  if (frame.complete && !waveforms_[0].flat_now() && !waveforms_[1].flat_now() && comparison_.observe(frame.spectra)) {
+  if (frame.complete && !has_flat_channel() && comparison_.observe(frame.spectra, voiced)) {
     judge_pair();
-    if (comparison_.voice().seconds > thresholds.least_voice_seconds) {
-      unrelated_ = thresholds.unrelated(unrelated_, comparison_.voice().coherence);
-      judge_voice(0);
-      judge_voice(1);
+    if (comparison_.sound().seconds > thresholds.least_sound_seconds) {
+      judge_sound(0);
+      judge_sound(1);
+      // The room's floor is as loud at both microphones, wherever the talker is.
+      if (const float room_db = comparison_.sound().room_db;
+          std::abs(room_db - mismatch_db_) > thresholds.gain_step_db) {
+        mismatch_db_ = room_db;
+      }
     }
   }
 
@@ -75,19 +81,24 @@ void Monitor::judge_pair() {
   late_ = thresholds.late(late_, std::abs(comparison_.correlation(delay_band).im) - widest_quadrature_);
 }
 
-void Monitor::judge_voice(int channel) {
-  const VoiceComparison& voice = comparison_.voice();
+void Monitor::judge_sound(int channel) {
+  const SoundComparison& sound = comparison_.sound();
   const float sign = channel == 0 ? 1 : -1;
-  const float fainter_db = -sign * voice.level_db;
-  const float noisier_db = sign * voice.floor_db;
+  const float fainter_db = -sign * sound.level_db;
+  const float noisier_db = sign * sound.floor_db;
+  const float less_sensitive_db = -sign * sound.room_db;
+  const float clarity_loss_db = fainter_db + noisier_db;
   const float margin_db = two_sided_ ? thresholds.directivity_db : 0;
   Symptoms& is = symptoms_[channel];
-  is.voiceless = thresholds.voiceless(is.voiceless, voice.voiced[channel] / (voice.voiced[1 - channel] + tiny_power)) &&
-                 (is.voiceless || std::abs(noisier_db) >= margin_db);
-  is.less_clear = thresholds.less_clear_db(is.less_clear, fainter_db + noisier_db);
-  is.noisier = thresholds.noisier_db(is.noisier, noisier_db - margin_db);
-  is.weaker = thresholds.weaker_db(is.weaker, min(fainter_db, -noisier_db));
-  is.further = thresholds.further_db(is.further, min(fainter_db, fainter_db + noisier_db));
+  const float voice_ratio = sound.voiced[channel] / (sound.voiced[1 - channel] + tiny_power);
+  is.voiceless = thresholds.voiceless(is.voiceless, voice_ratio) && (is.voiceless || std::abs(noisier_db) >= margin_db);
+  is.less_voiced = thresholds.less_voiced(is.less_voiced, voice_ratio);
+  is.less_clear = thresholds.less_clear_db(is.less_clear, clarity_loss_db);
+  is.noisier = thresholds.noisier_db(is.noisier, noisier_db);
+  is.suspect = is.noisier && (is.less_voiced || thresholds.suspect_db(is.suspect, clarity_loss_db));
+  is.weaker = thresholds.weaker_db(is.weaker, clarity_loss_db > -thresholds.clearer_db ? min(fainter_db, less_sensitive_db) - margin_db : 0);
+  is.muffled = thresholds.muffled_db(is.muffled, -sign * sound.tilt_db);
+  is.further = thresholds.further_db(is.further, -sign * sound.power_db - max(less_sensitive_db, 0)) && clarity_loss_db > 0;
 }
 
 // The secondary is asked first, so that the primary stays where both are as bad.
@@ -100,16 +111,21 @@ std::optional<Monitor::Verdict> Monitor::unusable_channel() const {
     }
     return std::nullopt;
   };
-  for (const std::optional<Verdict>& verdict : {
-           first(FaultKind::dead, [this](int channel, const Symptoms&) { return waveforms_[channel].flat_now(); }),
-           first(FaultKind::dead, [this](int channel, const Symptoms&) { return waveforms_[channel].flat(); }),
-           first(FaultKind::hissing, [](int, const Symptoms& is) { return is.noisier && is.less_clear; }),
-           first(FaultKind::dead, [this](int, const Symptoms& is) { return is.voiceless && unrelated_; }),
-           first(FaultKind::weak, [](int, const Symptoms& is) { return is.weaker; }),
+  for (const std::optional<Verdict>&verdict : {
+           first(FaultKind::dead,
+                 [this](int channel, const Symptoms&) { return waveforms_[channel].flat_now(); }),
+           first(FaultKind::dead,
+                 [this](int channel, const Symptoms&) { return waveforms_[channel].flat(); }),
+           first(FaultKind::hissing, [](int, const Symptoms&is) { return is.voiceless && is.noisier; }),
+           first(FaultKind::dead, [](int, const Symptoms&is) { return is.voiceless; }),
+           first(FaultKind::hissing, [](int, const Symptoms&is) { return is.noisier && is.less_voiced; }),
+           first(FaultKind::weak,
+                 [](int, const Symptoms&is) { return is.weaker && (is.muffled || is.less_clear); }),
            first(FaultKind::clipping,
-                 [this](int channel, const Symptoms& is) {
+                 [this](int channel, const Symptoms&is) {
                    return is.heavily_clipped && !symptoms_[1 - channel].less_clear &&
-                          waveforms_[channel].clipped_share() > thresholds.clipping_ratio * waveforms_[1 - channel].clipped_share();
+                          waveforms_[channel].clipped_share() >
+                              thresholds.clipping_ratio * waveforms_[1 - channel].clipped_share();
                  }),
        }) {
     if (verdict) {
@@ -126,22 +142,33 @@ Monitor::Verdict Monitor::verdict() const {
   if (duplicated_) {
     return {FaultKind::duplicated, both_channels, {.reference = primary_, .alone = true}};
   }
-  const bool inverted = aimed_ && inverted_;
+  std::array<float, 2> gains{1, 1};
+  gains.at(1 - primary_) = aimed_ && inverted_ ? -1 : 1;
+  for (const int channel : {0, 1}) {
+    if (symptoms_[channel].weaker) {
+      gains.at(channel) *= static_cast<float>(amplitude_from_db(std::abs(mismatch_db_)));
+      return {FaultKind::weak, channel, {.reference = primary_, .gains = gains}};
+    }
+  }
   if (!two_sided_ && symptoms_[primary_].further) {
     // A profile describes the microphones the right way round, so exchanging them makes it fit again.
-    return {FaultKind::weak, primary_, {.reference = 1 - primary_, .inverted = inverted}};
+    return {FaultKind::weak, primary_, {.reference = 1 - primary_, .gains = gains}};
   }
   if (late_) {
     return {FaultKind::late, both_channels, {.reference = primary_, .alone = true}};
   }
-  if (inverted) {
-    return {FaultKind::inverted, both_channels, {.reference = primary_, .inverted = true}};
+  if (aimed_ && inverted_) {
+    return {FaultKind::inverted, both_channels, {.reference = primary_, .gains = gains}};
   }
   const auto blamed = [this](FaultKind kind, bool first, bool second) {
-    return Verdict{first || second ? kind : FaultKind::none, first == second ? both_channels : (first ? 0 : 1), {primary_}};
+    return Verdict{first || second ? kind : FaultKind::none,
+                   first == second ? both_channels : (first ? 0 : 1),
+                   {primary_}};
   };
   const Verdict clipping = blamed(FaultKind::clipping, symptoms_[0].clipping, symptoms_[1].clipping);
-  return clipping.kind != FaultKind::none ? clipping : blamed(FaultKind::offset, waveforms_[0].offset(), waveforms_[1].offset());
+  return clipping.kind != FaultKind::none
+             ? clipping
+             : blamed(FaultKind::offset, waveforms_[0].offset(), waveforms_[1].offset());
 }
 
 }  // namespace dualmic::faults

@@ -15,21 +15,24 @@ struct Remedy {
   bool operator==(const Remedy&) const = default;
 
   int reference = 0;
-  bool alone = false;     // the other one is not usable
-  bool inverted = false;  // the other one has the wrong sign
+  bool alone = false;                // the other one is not usable
+  std::array<float, 2> gains{1, 1};  // of each channel, with its sign
 };
 
-// Watches the input, and decides what is wrong and what to do. The chain copes by itself with unequal gains,
-// and with any polarity and delay unless it is aimed, so those are left alone. Only the constructor allocates.
+// Watches the input, and decides what is wrong and what to do. The chain copes by itself with gains up to
+// 12 dB apart, and with any polarity and delay unless it is aimed, so those are left alone. Only the
+// constructor allocates.
 class Monitor {
 public:
   explicit Monitor(const Framing& framing);
 
   void update(const Settings& settings, const Profile& profile);
-  void observe(const Frame& frame);
+  // Whether the next frame should come with its `voiced`.
+  bool needs_voices() const { return (comparison_.unrelated() || symptoms_[0].suspect || symptoms_[1].suspect) && !has_flat_channel(); }
+  void observe(const Frame& frame, const Voiced& voiced);
   // Complete frames, and those that only a dead channel spoils: it may hold nothing but NaN.
   bool can_learn_from(const Frame& frame) const {
-    return frame.complete || (frame.levels.rejected && (waveforms_[0].flat_now() || waveforms_[1].flat_now()));
+    return frame.complete || (frame.levels.rejected && has_flat_channel());
   }
 
   // Follows the evidence within a fraction of a second.
@@ -40,10 +43,13 @@ public:
 private:
   // What is true of one channel, compared with the other.
   struct Symptoms {
+    bool suspect = false;
     bool voiceless = false;
+    bool less_voiced = false;
     bool less_clear = false;
     bool noisier = false;
     bool weaker = false;
+    bool muffled = false;
     bool further = false;
     bool clipping = false;
     bool heavily_clipped = false;
@@ -54,7 +60,8 @@ private:
     Remedy remedy;
   };
 
-  void judge_voice(int channel);
+  bool has_flat_channel() const { return waveforms_[0].flat_now() || waveforms_[1].flat_now(); }
+  void judge_sound(int channel);
   void judge_pair();
   std::optional<Verdict> unusable_channel() const;
   Verdict verdict() const;
@@ -72,10 +79,10 @@ private:
   float widest_quadrature_ = 1;
 
   std::array<Symptoms, 2> symptoms_;
-  bool unrelated_ = false;
   bool duplicated_ = false;
   bool inverted_ = false;
   bool late_ = false;
+  float mismatch_db_ = 0;  // channel 0 over channel 1
   std::array<float, fault_kinds> seconds_of_{};
   Remedy remedy_;
   Fault fault_;

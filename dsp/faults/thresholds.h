@@ -23,8 +23,8 @@ struct Thresholds {
   float dropout_hold_seconds = 3;  // or this long, if it has dropped out twice within that time
 
   // Clipping, as the share of samples that lie at the hop's peak.
-  float clipped_closeness = 0.9995F;
-  float least_clipped_peak = 0.01F;  // fainter peaks tie by quantisation
+  float clipped_tolerance = 5e-4F;
+  float least_clipped_peak = 0.01F;   // fainter peaks tie by quantisation
   float least_clipped_share = 0.03F;  // the crest of a low tone holds fewer
   float clipping_seconds = 0.7F;
   Hysteresis clipping{0.012F, 0.002F};
@@ -32,31 +32,40 @@ struct Thresholds {
   float clipping_ratio = 8;  // over the other channel, for that one to take over
 
   float offset = 0.02F;
+  float offset_share = 0.1F;  // of the samples' range; gusts of wind leave less
+  float offset_seconds = 1;
 
   // One microphone twice: the share of power that no gain turns from one channel into the other.
   float likeness_seconds = 0.05F;
   Hysteresis duplicated{5e-4F, 3e-3F};
 
-  // Whether a channel carries a voice: its harmonics persist from frame to frame, and it is above the floor.
-  float persistence_seconds = 0.05F;
-  float least_persistence = 0.28F;
-  float sure_persistence = 0.45F;
-  float least_rise_db = 3;
-  float sure_rise_db = 7;
-  float floor_seconds = 0.7F;  // the floor is the least level over one to two of these
+  // Whether there is sound: how far its best band is above the floor.
+  float least_rise_db = 7;
+  float sure_rise_db = 12;
+  float floor_seconds = 0.3F;  // the floor is the least level over one to two of these
+  float room_seconds = 5;
 
-  // The channels are compared over this much voice, and not before they have had the least.
-  float voice_seconds = 0.25F;
-  float least_voice_seconds = 0.05F;
+  // The channels are compared over this much sound, and not before they have had the least.
+  float sound_seconds = 0.25F;
+  float least_sound_seconds = 0.06F;
+  // A channel is suspect if the squared coherence in their best band is this low,
   float coherence_seconds = 0.15F;
-  Hysteresis unrelated{0.13F, 0.3F};   // squared coherence, in the best band
-  Hysteresis voiceless{0.2F, 0.5F};    // its share of voice over the other channel's
-  Hysteresis less_clear_db{8, 4};      // by how much less the voice rises above its floor
-  Hysteresis noisier_db{8, 4};         // by how much its floor is higher
-  Hysteresis weaker_db{15, 11};        // by how much both its voice and its floor are lower
-  Hysteresis further_db{6.5F, 2};      // by how much its voice is lower and less clear
-  // A back-to-back capsule may have a side's sound all to itself, so its floor must differ by this much more.
-  float directivity_db = 6;
+  Hysteresis unrelated{0.2F, 0.35F};
+  // or if it is noisier and its sound rises less above its floor. Only a voice then counts as sound.
+  Hysteresis suspect_db{1, -2.5F};
+  float least_voice_share = 0.12F;
+  float sure_voice_share = 0.3F;
+  Hysteresis voiceless{0.15F, 0.45F};  // its share of voice over the other channel's
+  Hysteresis less_voiced{0.72F, 0.9F};
+  Hysteresis less_clear_db{7, 3};  // by how much less its sound rises above its floor
+  Hysteresis noisier_db{9, 5};         // by how much its floor is higher
+  Hysteresis weaker_db{12, 9};        // by how much both its voice and its floor are lower
+  float clearer_db = 3;  // a channel that is this much clearer is not weak; the other is loud with noise
+  Hysteresis muffled_db{10, 6};    // by how much more it lacks treble than bass
+  float gain_step_db = 3;          // a weak channel's correction changes only by more than this
+  Hysteresis further_db{6.5F, 2};  // by how much its voice is lower and less clear
+  // A back-to-back capsule may have a side's sound all to itself, so it must differ by this much more.
+  float directivity_db = 4;
 
   // Correlation of the channels, from -1 to 1, against what the aim expects in the bass.
   float phase_seconds = 0.12F;

@@ -26,16 +26,20 @@ void dualmic_free(Dualmic* dualmic);
  * ("post-filter", "omlsa"), ("max-attenuation", "12.5"), ("bypass", "true").
  *
  * Changes take effect at the next hop and keep what has been learned. The exceptions are frame-duration,
- * overlap, a preset that changes those, and a profile: they start the instance afresh, and fail while it
- * holds audio, that is, between dualmic_process() and dualmic_drain() or dualmic_reset(). */
+ * overlap, input-channels, a preset that changes those, and a profile: they start the instance afresh, and
+ * fail while it holds audio, that is, between dualmic_process() and dualmic_drain() or dualmic_reset(). */
 bool dualmic_set(Dualmic* dualmic, const char* name, const char* value);
 bool dualmic_set_number(Dualmic* dualmic, const char* name, double value);
-/* "paper", "recognition" or "music". */
+/* "paper", "recognition" or "music". It undoes the previous preset, and leaves alone what has been set. */
 bool dualmic_load_preset(Dualmic* dualmic, const char* name);
 /* A file from `dualmic calibrate` or a built-in profile's name; NULL for none. */
 bool dualmic_load_profile(Dualmic* dualmic, const char* file_or_name);
 
-/* Takes any number of frames of interleaved stereo with a full scale of 1, and returns the number of frames
+/* How many channels the input has, from 1 to 8. It is 2 at first, and may change at any time. One channel is
+ * denoised as one; of more than two, input-channels picks the pair, and must name channels that are there. */
+bool dualmic_set_input_channels(Dualmic* dualmic, int channels);
+
+/* Takes any number of frames of interleaved input with a full scale of 1, and returns the number of frames
  * written to `output`, which needs room for `frames` and must not overlap `input`. Output frame i is
  * input frame i, enhanced: the first dualmic_latency() frames are held back, and from then on as many come
  * out as go in. It does not allocate, lock or block, so an audio callback may call it. */
@@ -49,7 +53,7 @@ bool dualmic_reset(Dualmic* dualmic);
 /* In frames. Only frame-duration and overlap change it. */
 ptrdiff_t dualmic_latency(const Dualmic* dualmic);
 
-/* What is wrong with the microphones and how to put it right, as one line for the user, or "" while they
+/* What is wrong with the microphones and its likely cause, as one line for the user, or "" while they
  * are healthy. Valid until the next call for this instance. It allocates. */
 const char* dualmic_fault(Dualmic* dualmic);
 

@@ -285,7 +285,8 @@ Profile load_profile(const std::string& file_or_built_in_name) {
 
 Profile load_profile(const std::string& file_or_built_in_name, Method method) {
   Profile profile = load_profile(file_or_built_in_name);
-  with_subject(file_or_built_in_name + ": [tuning] for " + method_name(method), [&] { with_tuning(Settings::defaults(method), profile.tuning); });
+  with_subject(file_or_built_in_name + ": [tuning] for " + method_name(method),
+               [&] { with_tuning(Settings::defaults(method), profile.tuning); });
   return profile;
 }
 

@@ -30,7 +30,8 @@ constexpr std::array noise_estimators{
 };
 
 constexpr std::array table{
-    Parameter{.name = "voices", .help = "Whose voices to keep", .field = own<&Tuning::voices>, .choices = voices},
+    Parameter{
+        .name = "voices", .help = "Whose voices to keep", .field = own<&Tuning::voices>, .choices = voices},
     Parameter{
         .name = "mic-spacing",
         .help = "Distance between the microphones, or 0 if unknown; with direction, it places the talker",
@@ -54,14 +55,14 @@ constexpr std::array table{
               .help = "How the noise covariance is tracked",
               .field = own<&Tuning::noise_estimator>,
               .choices = noise_estimators},
-    Parameter{
-        .name = "noise-time-constant",
-        .help = "Memory of the noise covariance; guarded uses 1.6 times this with the learned post-filter, and a fifth without",
-        .unit = "seconds",
-        .field = own<&Tuning::noise_time_constant>,
-        .minimum = 0.05,
-        .maximum = 60,
-        .default_value = 0.3},
+    Parameter{.name = "noise-time-constant",
+              .help = "Memory of the noise covariance; guarded uses 1.6 times this with the learned "
+                      "post-filter, and a fifth without",
+              .unit = "seconds",
+              .field = own<&Tuning::noise_time_constant>,
+              .minimum = 0.05,
+              .maximum = 60,
+              .default_value = 0.3},
     Parameter{.name = "signal-time-constant",
               .help = "Memory of the input covariance, for mc-spp, evd, cw and cs",
               .unit = "seconds",

@@ -49,7 +49,8 @@ constexpr std::array common_parameters{
               .field = field<&Settings::primary_channel>(),
               .maximum = 1},
     Parameter{.name = "input-channels",
-              .help = "The two microphones among the input's channels, counted from 0; primary-channel chooses between them",
+              .help = "The two microphones among the input's channels, counted from 0; primary-channel "
+                      "chooses between them",
               .field = field<&Settings::input_channels>(),
               .default_value = static_cast<double>(ChannelPair(0, 1)),
               .live = false},
@@ -96,7 +97,8 @@ std::string to_text(double value) {
 void check_range(const Parameter& parameter, double value) {
   if (parameter.field.type == ParameterType::channel_pair) {
     const ChannelPair pair(value >= 0 && value < 100 ? value : 0);
-    if (static_cast<double>(pair) != value || pair.first == pair.second || pair.channels_needed() > most_input_channels) {
+    if (static_cast<double>(pair) != value || pair.first == pair.second ||
+        pair.channels_needed() > most_input_channels) {
       throw Error(std::string(parameter.name) + " must be two different channels from 0 to 7, such as 0,3");
     }
     return;

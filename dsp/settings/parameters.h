@@ -61,9 +61,10 @@ Method method_named(std::string_view name);
 const std::vector<Parameter>& parameters(Method method);
 const Parameter& parameter_named(Method method, std::string_view name);
 
-// Takes a number (in any locale, with a point), true or false, the name of a choice, or two channels as "0,1".
-// The value stays as it is if it has a later origin than this one.
-void set_parameter(Settings& settings, std::string_view name, std::string_view text, Origin origin = Origin::user);
+// Takes a number (in any locale, with a point), true or false, the name of a choice, or two channels as
+// "0,1". The value stays as it is if it has a later origin than this one.
+void set_parameter(Settings& settings, std::string_view name, std::string_view text,
+                   Origin origin = Origin::user);
 void set_parameter(Settings& settings, std::string_view name, double value, Origin origin = Origin::user);
 // As set_parameter() takes it.
 std::string parameter_text(const Parameter& parameter, double value);

@@ -20,6 +20,8 @@ struct Preset {
 
 std::span<const Preset> presets(Method method);
 
+// Returns what the previous preset set to its defaults.
+void undo_preset(Settings& settings);
 // Undoes the previous preset, and sets what this one names and the user has not set. Throws Error for an
 // unknown name.
 void apply_preset(Settings& settings, std::string_view name);

@@ -13,19 +13,23 @@ enum class PostFilterKind { none, omlsa, learned };
 enum class FaultHandling { repair, warn, off };
 
 inline constexpr int most_input_channels = 8;
-// A source takes the first of these that it can give. A sound server gives any number, by remixing its device's
-// channels, so the numbers that devices have come before the rest.
+// A source takes the first of these that it can give. A sound server gives any number, by remixing its
+// device's channels, so the numbers that devices have come before the rest.
 inline constexpr std::array preferred_channel_counts{2, 4, 6, 8, 3, 5, 7, 1};
 
 // Two of the input's channels. As a parameter's value it is one number, whose two digits are the channels.
 struct ChannelPair {
-  constexpr ChannelPair(int first_channel, int second_channel) : first(first_channel), second(second_channel) {}
+  constexpr ChannelPair(int first_channel, int second_channel)
+      : first(first_channel), second(second_channel) {}
   constexpr ChannelPair() = default;
-  constexpr explicit ChannelPair(double digits) : first(static_cast<int>(digits) / 10), second(static_cast<int>(digits) % 10) {}
+  constexpr explicit ChannelPair(double digits)
+      : first(static_cast<int>(digits) / 10), second(static_cast<int>(digits) % 10) {}
   constexpr explicit operator double() const { return 10 * first + second; }
   constexpr std::array<int, 2> both() const { return {first, second}; }
   // The fewest channels that will do. A single one stands for both of the first two.
-  constexpr int channels_needed() const { return first < 2 && second < 2 ? 1 : (first > second ? first : second) + 1; }
+  constexpr int channels_needed() const {
+    return first < 2 && second < 2 ? 1 : (first > second ? first : second) + 1;
+  }
 
   int first = 0;
   int second = 1;

@@ -22,6 +22,8 @@ struct OutputFilters {
 
   Filter left, right;
   bool split = false;
+  // For what earlier frames have added to the output that is not finished yet.
+  float earlier_gain = 1;
 };
 
 }  // namespace dualmic

@@ -23,6 +23,9 @@ void Synthesiser::add(const Frame& frame, const OutputFilters& filters, int chan
   const int size = framing_.size;
   const int bins = framing_.bins();
   const Spectra& spectra = frame.spectra;
+  if (filters.earlier_gain != 1) {
+    for_each_bin(2 * size, [this, gain = filters.earlier_gain](int i) { overlap_[i] *= gain; });
+  }
   const auto apply = [&](const Filter& filter, Spectrum& result) {
     for_each_bin(bins, [&](int k) { result.set(k, filter.apply(k, spectra[0][k], spectra[1][k])); });
   };
@@ -43,11 +46,8 @@ void Synthesiser::add(const Frame& frame, const OutputFilters& filters, int chan
   // The squared windows add up to size / (2 hop).
   const float scale =
       2 * static_cast<float>(framing_.hop) / (FrameTransform::reference_size * static_cast<float>(size));
-  for_each_bin(2 * size, [=, this](int i) { overlap_[i] += scale * transform_.window[i] * transform_.output[i]; });
-}
-
-void Synthesiser::scale_unfinished(float gain) {
-  for_each_bin(2 * framing_.size, [this, gain](int i) { overlap_[i] *= gain; });
+  for_each_bin(2 * size,
+               [=, this](int i) { overlap_[i] += scale * transform_.window[i] * transform_.output[i]; });
 }
 
 void Synthesiser::invert(Spectrum& left, Spectrum& right) {

@@ -18,8 +18,6 @@ public:
   void add(const Frame& frame, const OutputFilters& filters, int channels);
   // Writes frames of the finished hop, interleaved.
   void read(int first, int count, float* output, int channels) const;
-  // Applies a gain to what earlier frames have added to the hops that are not finished.
-  void scale_unfinished(float gain);
   void restart() { overlap_.fill(0); }
 
 private:

@@ -102,6 +102,7 @@ template <class T, class Visit>
 void for_each_buffer(const std::string& track, const Visit& visit) {
   const std::string description =
       "filesrc location=take.mp4 ! qtdemux ! " + track + " ! appsink name=out sync=0";
+  gst_init(nullptr, nullptr);
   const gst::Owned<GstElement> pipeline(gst_parse_launch(description.c_str(), nullptr));
   const gst::Owned<GstElement> sink(gst_bin_get_by_name(GST_BIN(pipeline.get()), "out"));
   gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);

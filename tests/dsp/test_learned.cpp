@@ -1,9 +1,7 @@
-// The learned post-filter: its arithmetic against the trainer's, and what it must never do to a talker.
+// The learned post-filter: how well it denoises, at any rate, framing and level.
 #include <glib.h>
 
-#include "mask/neural/network.h"
-#include "profile/built_in.h"
-#include "support/scene_edits.h"
+#include "support/stage.h"
 
 namespace {
 
@@ -13,26 +11,53 @@ using namespace dualmic::test;
 
 Settings nothing_set() { return Settings::defaults(Method::mvdr); }
 
-// network-check.bin is written by the trainer, from its plain PyTorch model.
-void inference_matches_the_trainer() {
-  struct Record {
-    learned::FeatureRows features;
-    std::array<learned::Row, learned::outputs> outputs;
-  };
-  g_autofree gchar* bytes = nullptr;
-  gsize size = 0;
-  g_assert_true(g_file_get_contents(g_test_get_filename(G_TEST_DIST, "network-check.bin", nullptr), &bytes,
-                                    &size, nullptr));
-  g_assert_cmpuint(size, >=, 20 * sizeof(Record));
-  learned::Network network;
-  for (gsize at = 0; at < size; at += sizeof(Record)) {
-    Record record{};
-    std::memcpy(&record, bytes + at, sizeof record);
-    const auto& outputs = network.step(record.features);
-    for (int i = 0; i < learned::outputs * learned::band_count; ++i) {
-      g_assert_cmpfloat_with_epsilon(outputs[i % learned::outputs][i / learned::outputs],
-                                     record.outputs[i % learned::outputs][i / learned::outputs], 2e-3);
-    }
+// What the output gains on the primary microphone, in SI-SDR against the early sound.
+double gain_db(const Stage& stage, const Mono& output) {
+  return si_sdr(stage.early(), output) - si_sdr(stage.early(), stage.mixture().channel(0));
+}
+
+void it_beats_omlsa_and_two_microphones_beat_one() {
+  for (const int seed : {1, 2, 3}) {
+    Stage stage(7, seed, Device::omnis(0.07), -10);
+    stage.hiss({30, 1}, 0);
+    stage.say(seed == 2 ? other_voice(4) : sentence(seed), {90, 0.5}, 0.5);
+    const Stereo input = stage.mixture();
+    Settings classical = nothing_set();
+    classical.post_filter = PostFilterKind::omlsa;
+    const double pair = gain_db(stage, enhance(input, nothing_set()));
+    const double lone =
+        gain_db(stage, enhance(convolve(input.channel(0), {16000, {1, 1}}, input.frames()), nothing_set()));
+    g_assert_cmpfloat(pair, >, gain_db(stage, enhance(input, classical)) + 1.5);
+    g_assert_cmpfloat(pair, >, lone + 0.3);
+    g_assert_cmpfloat(lone, >, 4);
+  }
+}
+
+void late_reverberation_is_reduced() {
+  Random random(1);
+  const Room room = Room::random(0.7, random);
+  const Mono words = sentence(4);
+  const Mono cut(words.begin(), words.begin() + 26000);  // in the middle of a word
+  Stereo input = convolve(cut, point_response(Device::omnis(0.07), room, {90, 1.2}, 16000, random), 36000);
+  input.add(sensor_noise(16000, input.frames(), random), 1e-5);
+  const auto tail = [](const Mono& sound) { return energy(std::span(sound).subspan(26000 + 2400, 3200)); };
+  g_assert_cmpfloat(db_from_power(tail(enhance(input, nothing_set())) / tail(input.channel(0))), <, -8);
+}
+
+void noise_goes_from_the_first_sample() {
+  for (const Method method : {Method::mvdr, Method::back_to_back}) {
+    const Stage stage(1, 1, method == Method::mvdr ? Device::omnis(0.07) : Device::back_to_back(), -10);
+    g_assert_cmpfloat(stage.left_db(enhance(stage.mixture(), Settings::defaults(method)), {0, 0.05}), <, -12);
+  }
+}
+
+void max_attenuation_is_the_floor() {
+  const Stage stage(3, 1, Device::omnis(0.07), -10);
+  const Stereo twice = convolve(stage.mixture().channel(0), {16000, {1, 1}}, 3UL * 16000);
+  for (const double db : {6, 12, 30}) {
+    Settings settings = nothing_set();
+    settings.max_attenuation = db;
+    g_assert_cmpfloat_with_epsilon(stage.left_db(enhance(twice, settings), {1, 3}), -db, 1);
   }
 }
 
@@ -67,43 +92,14 @@ void level_does_not_matter() {
   }
 }
 
+// Against the early sound, since the late reverberation is meant to go.
 void distant_talkers_are_kept() {
   for (const int seed : {1, 2, 3}) {
-    const Scene scene = spoken_scene({.place = {80, 2.5}, .snr_db = 15, .seed = seed, .t60 = 0.7});
-    g_assert_cmpfloat(Outcome(scene, nothing_set()).speech_db(0, 7), >, -2);
-    g_assert_cmpfloat(Outcome(scene, aimed_at(90)).speech_db(3, 7), >, -3);
+    Stage stage(7, seed, Device::omnis(0.07), -22, 0.7);
+    stage.say(sentence(seed - 1), {80, 2.5}, 0);
+    g_assert_cmpfloat(stage.kept_db(enhance(stage.mixture(), nothing_set()), {0, 7}), >, -3);
+    g_assert_cmpfloat(stage.kept_db(enhance(stage.mixture(), aimed_at(90)), {3, 7}), >, -3);
   }
-}
-
-void a_wrong_prior_falls_back_to_denoising() {
-  for (const double snr_db : {10, 25}) {
-    const Scene scene = spoken_scene({.place = {140, 0.6}, .snr_db = snr_db, .seconds = 10});
-    for (const Outcome& outcome :
-         {Outcome(scene, aimed_at(0)), Outcome(scene, aimed_at(60)),
-          Outcome(scene, nothing_set(), built_in_profile("close-talk").value_or(Profile{}))}) {
-      g_assert_cmpfloat(outcome.speech_db(4, 10), >, -2);
-      g_assert_cmpfloat(outcome.speech_db(4, 10) - outcome.noise_db(4, 10), >, snr_db < 20 ? 2 : 0);
-    }
-  }
-}
-
-// The first talker has the first five seconds; the second, who is the scene's noise, has the rest.
-Scene taking_turns(Place second, double second_db) {
-  Scene scene = spoken_scene({.snr_db = 30, .seconds = 12});
-  scale_between(scene.speech, 5, 12, 0);
-  Stereo other = spoken_scene({.place = second, .seed = 2, .seconds = 12}).speech;
-  scale_between(other, 0, 5, 0);
-  scene.noise.add(other, amplitude_from_db(second_db));
-  return scene;
-}
-
-void a_direction_rejects_other_voices() {
-  g_assert_cmpfloat(Outcome(taking_turns({15, 1}, -3), aimed_at(90)).noise_db(5, 12), <, -12);
-}
-
-void hands_over_to_the_next_talker() {
-  g_assert_cmpfloat(Outcome(taking_turns({20, 0.3}, 4), nothing_set()).noise_db(5, 7), >, -2);
-  g_assert_cmpfloat(Outcome(taking_turns({160, 1.2}, -8), nothing_set()).noise_db(8.5, 12), >, -2);
 }
 
 void the_first_word_after_a_long_pause_is_whole() {
@@ -141,13 +137,13 @@ void the_top_octave_is_kept() {
 
 int main(int argc, char** argv) {
   g_test_init(&argc, &argv, nullptr);
-  g_test_add_func("/learned/trainer", inference_matches_the_trainer);
+  g_test_add_func("/learned/gain", it_beats_omlsa_and_two_microphones_beat_one);
+  g_test_add_func("/learned/reverberation", late_reverberation_is_reduced);
+  g_test_add_func("/learned/start", noise_goes_from_the_first_sample);
+  g_test_add_func("/learned/floor", max_attenuation_is_the_floor);
   g_test_add_func("/learned/rates-and-framings", works_at_every_rate_and_framing);
   g_test_add_func("/learned/level", level_does_not_matter);
   g_test_add_func("/learned/distant", distant_talkers_are_kept);
-  g_test_add_func("/learned/wrong-prior", a_wrong_prior_falls_back_to_denoising);
-  g_test_add_func("/learned/other-voices", a_direction_rejects_other_voices);
-  g_test_add_func("/learned/hand-over", hands_over_to_the_next_talker);
   g_test_add_func("/learned/long-pause", the_first_word_after_a_long_pause_is_whole);
   g_test_add_func("/learned/top-octave", the_top_octave_is_kept);
   return g_test_run();

@@ -10,6 +10,7 @@
 #include "support/scene_edits.h"
 #include "tools/analysis/calibration.h"
 #include "tools/analysis/enhance.h"
+#include "tools/analysis/frames.h"
 
 namespace {
 
@@ -50,6 +51,30 @@ void the_published_chain_reduces_noise() {
   apply_preset(settings, "paper");
   const Outcome outcome(with_interferer(2), settings);
   g_assert_cmpfloat(outcome.speech_db(1, 7) - outcome.noise_db(1, 7), >, 2);
+}
+
+// The published filter has no pull, so it holds its RTF while the gate is shut, whatever its prior does.
+void with_no_pull_the_rtf_stands_still_in_pauses() {
+  const Framing framing = Framing::nearest(16000, 0.025, 0.75);
+  Settings settings = Settings::defaults(Method::mvdr);
+  apply_preset(settings, "paper");
+  mvdr::McSpp tracker(framing);
+  tracker.set_time_constants(0.192, 0.192);
+  mvdr::Beamformer beamformer(framing, framing.bins(), mvdr::tracking_alone);
+  beamformer.update(settings.mvdr);
+  int held = 0;
+  int moved = 0;
+  for_each_frame(spoken_scene({.seconds = 3}).mixture(), framing, [&](const Frame& frame) {
+    const ComplexBins before = beamformer.beam().rtf;
+    tracker.track(frame.spectra[0], frame.spectra[1]);
+    const Beam& beam = beamformer.steer(frame.spectra[0], frame.spectra[1], tracker);
+    for (int k = 0; k < framing.bins(); ++k) {
+      const bool same = norm(beam.rtf[k] - before[k]) == 0;
+      g_assert_true(same || tracker.beta()[k] > 1000);
+      ++(same ? held : moved);
+    }
+  });
+  g_assert_true(held > 1000 && moved > 1000);
 }
 
 void clean_speech_is_not_cancelled() {
@@ -134,6 +159,7 @@ int main(int argc, char** argv) {
   g_test_init(&argc, &argv, nullptr);
   g_test_add_func("/mvdr/estimators", every_estimator_cancels_a_point_source);
   g_test_add_func("/mvdr/paper", the_published_chain_reduces_noise);
+  g_test_add_func("/mvdr/paper-has-no-pull", with_no_pull_the_rtf_stands_still_in_pauses);
   g_test_add_func("/mvdr/no-self-cancellation", clean_speech_is_not_cancelled);
   g_test_add_func("/mvdr/noise-rise", post_filters_follow_a_rise_in_noise);
   g_test_add_func("/mvdr/speech-first", speech_in_the_first_frame_is_kept);

@@ -170,13 +170,13 @@ void covariance_estimators() {
   }
 }
 
-struct Presence {
+struct LiteralPresence {
   std::vector<double> probability, beta;
 };
 
-Presence literal_presence(const Signals& signals, const CovarianceBins& input,
-                          const std::vector<Matrix2cd>& noise) {
-  Presence result;
+LiteralPresence literal_presence(const Signals& signals, const CovarianceBins& input,
+                                 const std::vector<Matrix2cd>& noise) {
+  LiteralPresence result;
   std::vector<double> psi;
   std::vector<double> long_psi;
   double mean_psi = 0;
@@ -210,7 +210,9 @@ void multichannel_speech_presence() {
   Signals signals(random);
   McSpp tracker(Framing::nearest(8000, 0.032, 0.5));
   CovarianceBins input(bins);
-  CovarianceBins noise(bins);
+  const double seconds = -0.016 / std::log(1 - double{rate});
+  tracker.set_time_constants(seconds, seconds);
+  const CovarianceBins& noise = tracker.noise();
   std::vector<double> smoothed(bins);
   int compared = 0;
   int differing = 0;
@@ -221,20 +223,20 @@ void multichannel_speech_presence() {
       input.set(k, mix(input[k], outer_product(signals.y1[k], signals.y2[k]), rate));
       before.push_back(exact(noise[k]));
     }
-    tracker.track(signals.y1, signals.y2, input, rate, noise);
+    tracker.track(signals.y1, signals.y2);
     if (frame < first_frames) {
       continue;
     }
     const auto updated = [&](int k, double presence) -> Matrix2cd {
       return before[k] + rate * (1 - presence) * (signals.y(k) * signals.y(k).adjoint() - before[k]);
     };
-    const Presence first = literal_presence(signals, input, before);
+    const LiteralPresence first = literal_presence(signals, input, before);
     std::vector<Matrix2cd> provisional;
     for (int k = 0; k < bins; ++k) {
       smoothed[k] = 0.6 * smoothed[k] + 0.4 * first.probability[k];
       provisional.push_back(updated(k, smoothed[k]));
     }
-    const Presence second = literal_presence(signals, input, provisional);
+    const LiteralPresence second = literal_presence(signals, input, provisional);
     for (int k = 0; k < bins; ++k, ++compared) {
       const bool same = std::abs(tracker.presence()[k] - second.probability[k]) < 0.01 &&
                         std::abs(tracker.beta()[k] - second.beta[k]) < 0.02 * (1 + second.beta[k]) &&

@@ -3,7 +3,9 @@
 
 #include <complex>
 
-#include "stft/analyser.h"
+#include "support/faulty_device.h"
+#include "tools/analysis/enhance.h"
+#include "tools/analysis/frames.h"
 #include "tools/simulation/scene.h"
 
 namespace {
@@ -13,40 +15,27 @@ using offline::Mono;
 using offline::Random;
 using offline::Stereo;
 
-// Channel 0 goes left and channel 1 right.
-class Unchanged : public FrameHandler {
-public:
-  Unchanged(const Framing& framing, bool split) : filters_(framing.bins()) {
-    filters_.right.swap_inputs();
-    filters_.split = split;
-  }
-  const OutputFilters& filters_for(const Frame& frame) override {
-    ++frames;
-    complete_frames += frame.complete ? 1 : 0;
-    return filters_;
-  }
+Settings framed(double duration, double overlap) {
+  Settings settings = Settings::defaults(Method::mvdr);
+  settings.frame_duration = duration;
+  settings.overlap = overlap;
+  return settings;
+}
 
-  int frames = 0;
-  int complete_frames = 0;
-
-private:
-  OutputFilters filters_;
-};
-
-Mono run(Stft& stft, const Stereo& input, int channels, FrameHandler& handler, Random& random) {
+Mono run(Enhancer& enhancer, const Stereo& input, int channels, Random& random) {
   Mono output(input.frames() * channels);
   std::size_t written = 0;
   for (std::size_t read = 0; read < input.frames();) {
     const std::size_t count = std::min(random.index(700), input.frames() - read);
-    const std::size_t promised = stft.output_frames(count);
-    g_assert_cmpuint(
-        stft.process(&input.samples[2 * read], count, &output[written * channels], channels, handler), ==,
-        promised);
+    const std::size_t promised = enhancer.output_frames(count);
+    g_assert_cmpuint(enhancer.process(&input.samples[2 * read], count, &output[written * channels], channels),
+                     ==, promised);
     read += count;
     written += promised;
-    g_assert_cmpuint(stft.held(), ==, std::min<std::size_t>(read, stft.framing().delay()));
+    g_assert_cmpuint(enhancer.held(), ==, std::min<std::size_t>(read, enhancer.framing().delay()));
   }
-  g_assert_cmpuint(written + stft.drain(&output[written * channels], channels, handler), ==, input.frames());
+  g_assert_cmpuint(written + enhancer.drain(output.data() + written * channels, channels), ==,
+                   input.frames());
   return output;
 }
 
@@ -54,18 +43,42 @@ void unit_gain_returns_the_input() {
   Random random(1);
   for (int trial = 0; trial < 150; ++trial) {
     const int rate = static_cast<int>(random.log_uniform(lowest_rate, highest_rate));
-    const Framing framing = Framing::nearest(rate, random.uniform(0.008, 0.064), random.uniform(0.5, 0.875));
-    Stft stft(framing);
+    Settings settings = framed(random.uniform(0.016, 0.064), random.uniform(0.5, 0.875));
+    settings.bypass = true;
+    settings.primary_channel = trial / 2 % 2;
+    Enhancer enhancer(settings, {}, rate);
+    const Framing framing = enhancer.framing();
     const int channels = 1 + trial % 2;
-    Unchanged handler(framing, channels == 2);
     for (const double longest : {3.0, 3.0 * framing.size}) {  // two runs through one engine
       const Stereo input =
           offline::sensor_noise(rate, static_cast<std::size_t>(random.uniform(1, longest)), random);
-      const Mono output = run(stft, input, channels, handler, random);
+      const Mono output = run(enhancer, input, channels, random);
       for (std::size_t i = 0; i < output.size(); ++i) {
-        g_assert_cmpfloat_with_epsilon(output[i], input.at(i / channels, static_cast<int>(i % channels)),
-                                       1e-5);
+        g_assert_cmpfloat_with_epsilon(output[i], input.at(i / channels, settings.primary_channel), 1e-5);
       }
+    }
+  }
+}
+
+void split_filters_give_two_channels() {
+  Random random(7);
+  for (const int rate : {8000, 22050, 48000}) {
+    const Framing framing = Framing::nearest(rate, 0.032, 0.5);
+    const Stereo input = offline::sensor_noise(rate, framing.size, random);
+    OutputFilters filters(framing.bins());
+    filters.right.swap_inputs();
+    filters.split = true;
+    Analyser analyser(framing);
+    analyser.set_remove_offset(false);
+    Synthesiser synthesiser(framing);
+    for (const int first : {0, framing.hop}) {
+      analyser.add(&input.samples[2L * first], framing.hop);
+      synthesiser.add(analyser.analyse(), filters, 2);
+    }
+    Mono output(2L * framing.hop);
+    synthesiser.read(0, framing.hop, output.data(), 2);
+    for (std::size_t i = 0; i < output.size(); ++i) {
+      g_assert_cmpfloat_with_epsilon(output[i], input.samples[i], 1e-5);
     }
   }
 }
@@ -75,16 +88,13 @@ void spectra_are_the_windowed_dft() {
   for (const int rate : {8000, 11025, 16000, 44100}) {
     const Framing framing = Framing::nearest(rate, 0.025, 2.0 / 3);
     const Stereo input = offline::sensor_noise(rate, framing.size, random);
-    struct Keep : Unchanged {
-      using Unchanged::Unchanged;
-      const OutputFilters& filters_for(const Frame& frame) override {
-        spectra.assign(frame.spectra.begin(), frame.spectra.end());
-        return Unchanged::filters_for(frame);
-      }
-      std::vector<Spectrum> spectra;
-    } handler(framing, false);
-    Mono output(framing.size);
-    Stft(framing).process(input.samples.data(), input.frames(), output.data(), 1, handler);
+    Analyser analyser(framing);
+    analyser.set_remove_offset(false);
+    const Spectra* spectra = nullptr;
+    for (int first = 0; first < framing.size; first += framing.hop) {
+      analyser.add(&input.samples[2L * first], framing.hop);
+      spectra = &analyser.analyse().spectra;
+    }
     for (int i = 0; i < 2 * framing.bins(); ++i) {
       std::complex<double> sum;
       for (int n = 0; n < framing.size; ++n) {
@@ -92,7 +102,7 @@ void spectra_are_the_windowed_dft() {
         sum += input.at(n, i % 2) * std::sin(G_PI * (n + 0.5) / framing.size) * 512 / framing.size *
                std::polar(1.0, -2 * G_PI * k * n / framing.size);
       }
-      const Complex actual = handler.spectra[i % 2][i / 2];
+      const Complex actual = spectra->at(i % 2)[i / 2];
       g_assert_cmpfloat(std::abs(sum - std::complex<double>(actual.re, actual.im)), <, 1e-4);
     }
   }
@@ -112,18 +122,21 @@ void silence_and_bad_samples_are_not_learned_from() {
   std::fill_n(&input.at(10UL * framing.hop, 0), 2 * 10 * framing.hop, 0.0F);
   input.at(25 * framing.hop + 7, 0) = NAN;
   input.at(30 * framing.hop + 9, 1) = -1e30F;
-  Stft stft(framing);
-  Unchanged handler(framing, false);
-  const Mono output = run(stft, input, 1, handler, random);
-  g_assert_true(stft.rejected_samples());
+  Enhancer enhancer(framed(0.032, 0.5), {}, 16000);
+  const Mono output = run(enhancer, input, 1, random);
+  g_assert_true(enhancer.rejected_samples());
   g_assert_true(std::ranges::all_of(output, [](float sample) { return std::abs(sample) < 10; }));
-  g_assert_cmpint(handler.frames, ==, 41 - 9);
-  g_assert_cmpint(handler.complete_frames, ==, 39 - 11 - 2 * 2);
+  int frames = 0;
+  int complete_frames = 0;
+  offline::for_each_frame(input, framing, [&](const Frame& frame) {
+    ++frames;
+    complete_frames += frame.complete ? 1 : 0;
+  });
+  g_assert_cmpint(frames, ==, 40 - 9);
+  g_assert_cmpint(complete_frames, ==, 39 - 11 - 2 * 2);
 }
 
 void offset_is_removed_and_low_tones_stay() {
-  Random random(4);
-  const Framing framing = Framing::nearest(16000, 0.032, 0.5);
   for (const float offset : {0.0F, 0.3F}) {
     Stereo input{16000, Mono(2UL * 16000)};
     const auto tone = [](std::size_t i) {
@@ -132,12 +145,29 @@ void offset_is_removed_and_low_tones_stay() {
     for (std::size_t i = 0; i < input.frames(); ++i) {
       input.at(i, 0) = offset + static_cast<float>(tone(i));
     }
-    Stft stft(framing);
-    stft.set_remove_offset(true);
-    Unchanged handler(framing, false);
-    const Mono output = run(stft, input, 1, handler, random);
+    const Mono output = offline::unfiltered_components(input, input, framed(0.032, 0.5)).speech;
     for (std::size_t i = 0; i < output.size(); ++i) {
       g_assert_cmpfloat_with_epsilon(output[i], tone(i), offset > 0 ? 2e-3 : 1e-4);
+    }
+  }
+}
+
+// Slowed to three quarters, the reader's pitch is near 75 Hz, so a short hop holds only part of a period.
+void a_deep_voice_is_not_taken_for_an_offset() {
+  for (const int rate : {8000, 16000, 48000}) {
+    Mono voice = offline::resample(test::sentence(3), 12000, rate);
+    // The recording has an offset and some rumble of its own.
+    for (int pass = 0; pass < 3; ++pass) {
+      const Mono low = test::low_passed(voice, 15, rate);
+      std::ranges::transform(voice, low, voice.begin(), std::minus{});
+    }
+    const Stereo twice = offline::convolve(voice, {rate, {1, 1}}, voice.size());
+    for (const double duration : {0.016, 0.025, 0.064}) {
+      for (const double overlap : {0.5, 0.75, 0.875}) {
+        Settings settings = framed(duration, overlap);
+        settings.max_attenuation = 0;
+        g_assert_cmpfloat(offline::si_sdr(voice, offline::enhance(twice, settings)), >, 40);
+      }
     }
   }
 }
@@ -189,6 +219,8 @@ void simulated_rooms_have_their_delay_and_decay() {
 int main(int argc, char** argv) {
   g_test_init(&argc, &argv, nullptr);
   g_test_add_func("/stft/unit-gain", unit_gain_returns_the_input);
+  g_test_add_func("/stft/split", split_filters_give_two_channels);
+  g_test_add_func("/stft/deep-voice", a_deep_voice_is_not_taken_for_an_offset);
   g_test_add_func("/stft/spectra", spectra_are_the_windowed_dft);
   g_test_add_func("/stft/sizes", sizes_are_fast);
   g_test_add_func("/stft/silence-and-bad-samples", silence_and_bad_samples_are_not_learned_from);

@@ -27,8 +27,9 @@ void convert(const void* from, GstAudioFormat from_format, void* to, GstAudioFor
 }  // namespace
 
 std::string Format::caps() const {
-  return std::string("audio/x-raw, channels=2, format=") + samples + ", rate=" + std::to_string(rate) +
-         (planar ? ", layout=non-interleaved" : ", layout=interleaved") + extra_fields;
+  return "audio/x-raw, channels=" + std::to_string(channels) + ", format=" + samples +
+         ", rate=" + std::to_string(rate) + (planar ? ", layout=non-interleaved" : ", layout=interleaved") +
+         extra_fields;
 }
 
 Owned<GstElement> make_element(Method method, const std::string& properties) {
@@ -92,25 +93,30 @@ void Driver::set_format(const Format& format) {
   send(gst_event_new_caps(caps.get()));
 }
 
-GstBuffer* Driver::buffer(std::span<const float> stereo) {
+GstBuffer* Driver::buffer(std::span<const float> interleaved) {
+  const int channels = format_.channels;
   GstAudioInfo info;
-  gst_audio_info_set_format(&info, gst_audio_format_from_string(format_.samples), format_.rate, 2, nullptr);
-  const std::size_t frames = stereo.size() / 2;
-  const std::size_t plane = frames * info.bpf / 2;
-  // The planes lie in reverse order with a hole between them, so that only the meta can find them.
-  gsize offsets[] = {plane + 8, 0};
-  const std::size_t size = 2 * plane + (format_.planar ? 8 : 0);
+  gst_audio_info_set_format(&info, gst_audio_format_from_string(format_.samples), format_.rate, channels,
+                            nullptr);
+  const std::size_t frames = interleaved.size() / channels;
+  const std::size_t plane = frames * info.bpf / channels;
+  // The planes lie in reverse order with holes between them, so that only the meta can find them.
+  std::vector<gsize> offsets(channels);
+  for (int channel = 0; channel < channels; ++channel) {
+    offsets[channel] = (channels - 1 - channel) * (plane + 8);
+  }
+  const std::size_t size = format_.planar ? offsets[0] + plane : channels * plane;
   auto* bytes = static_cast<guint8*>(g_malloc0(size + 1));
   GstBuffer* made = gst_buffer_new_wrapped_full(GstMemoryFlags{}, bytes, size + 1, 0, size, bytes, g_free);
   if (format_.planar) {
-    for (const int channel : {0, 1}) {
-      convert(channel_of(stereo, channel).data(), GST_AUDIO_FORMAT_F32, bytes + offsets[channel],
-              info.finfo->format, frames);
+    for (int channel = 0; channel < channels; ++channel) {
+      convert(channel_of(interleaved, channel, channels).data(), GST_AUDIO_FORMAT_F32,
+              bytes + offsets[channel], info.finfo->format, frames);
     }
     info.layout = GST_AUDIO_LAYOUT_NON_INTERLEAVED;
-    gst_buffer_add_audio_meta(made, &info, frames, offsets);
+    gst_buffer_add_audio_meta(made, &info, frames, offsets.data());
   } else if (frames > 0) {
-    convert(stereo.data(), GST_AUDIO_FORMAT_F32, bytes, info.finfo->format, stereo.size());
+    convert(interleaved.data(), GST_AUDIO_FORMAT_F32, bytes, info.finfo->format, interleaved.size());
   }
   GST_BUFFER_PTS(made) = clock;
   if (GST_CLOCK_TIME_IS_VALID(clock)) {
@@ -121,7 +127,7 @@ GstBuffer* Driver::buffer(std::span<const float> stereo) {
 
 void Driver::feed(std::span<const float> stereo, std::size_t frames_per_buffer) {
   while (!stereo.empty()) {
-    const std::size_t count = std::min(stereo.size(), 2 * frames_per_buffer);
+    const std::size_t count = std::min(stereo.size(), format_.channels * frames_per_buffer);
     fail_unless_equals_int(push(buffer(stereo.first(count))), GST_FLOW_OK);
     stereo = stereo.subspan(count);
   }
@@ -158,6 +164,9 @@ std::vector<Owned<GstMessage>> Driver::messages(GstMessageType type) const {
 }
 
 std::vector<double> extremes(const Parameter& parameter) {
+  if (parameter.field.type == ParameterType::channel_pair) {
+    return {static_cast<double>(ChannelPair(0, 1)), static_cast<double>(ChannelPair(1, 0))};
+  }
   if (parameter.choices.empty()) {
     return {parameter.minimum, parameter.field.type == ParameterType::boolean ? 1 : parameter.maximum};
   }
@@ -204,12 +213,12 @@ Samples voice_in_noise(std::size_t frames, int rate, int seed) {
   return stereo;
 }
 
-Samples channel_of(std::span<const float> stereo, int channel) {
-  Samples mono(stereo.size() / 2);
-  for (std::size_t i = 0; i < mono.size(); ++i) {
-    mono[i] = stereo[2 * i + channel];
+Samples channel_of(std::span<const float> interleaved, int channel, int channels) {
+  Samples one(interleaved.size() / channels);
+  for (std::size_t i = 0; i < one.size(); ++i) {
+    one[i] = interleaved[channels * i + channel];
   }
-  return mono;
+  return one;
 }
 
 Samples joined(std::initializer_list<Samples> parts) {

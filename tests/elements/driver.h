@@ -25,6 +25,7 @@ struct Format {
   int rate = 16000;
   bool planar = false;
   const char* extra_fields = "";
+  int channels = 2;
 };
 
 class Driver {
@@ -42,7 +43,7 @@ public:
   void set_format(const Format& format);
 
   // Stamped with `clock`, which it advances.
-  GstBuffer* buffer(std::span<const float> stereo);
+  GstBuffer* buffer(std::span<const float> interleaved);
   GstFlowReturn push(GstBuffer* buffer) const { return gst_harness_push(harness_, buffer); }
   // These two expect success.
   void feed(std::span<const float> stereo, std::size_t frames_per_buffer = 160);
@@ -96,7 +97,7 @@ double number_in(const Owned<GstMessage>& message, const char* field);
 
 // Bursts of a voice-like sound from the primary's side, over noise that both microphones hear.
 Samples voice_in_noise(std::size_t frames, int rate = 16000, int seed = 1);
-Samples channel_of(std::span<const float> stereo, int channel);
+Samples channel_of(std::span<const float> interleaved, int channel, int channels = 2);
 Samples joined(std::initializer_list<Samples> parts);
 float largest_difference(std::span<const float> first, std::span<const float> second);
 

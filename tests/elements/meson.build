@@ -3,11 +3,13 @@ suite = static_library('suite', 'driver.cpp', 'suite.cpp', include_directories: 
 suite_dep = declare_dependency(link_with: suite, include_directories: ['.', plugin_includes], dependencies: suite_deps)
 
 contract = executable('contract',
+  'test_channels.cpp',
   'test_messages.cpp',
   'test_properties.cpp',
   'test_random.cpp',
   'test_samples.cpp',
   'test_time.cpp',
+  include_directories: '..',
   objects: plugin.extract_objects('metas.cpp', 'timeline.cpp'),
   dependencies: [suite_dep, dependency('gstreamer-controller-1.0', include_type: 'system')])
 test('contract', contract, env: plugin_env, depends: plugin, suite: 'elements', timeout: 600)

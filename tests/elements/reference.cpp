@@ -46,7 +46,7 @@ std::string row_for(GParamSpec* spec) {
     initial = std::to_string(g_value_get_uint64(value));
   } else {
     values = "text";
-    initial = "none";
+    initial = g_value_get_string(value) != nullptr ? code(g_value_get_string(value)) : "none";
   }
   const char* live = (spec->flags & GST_PARAM_MUTABLE_PLAYING) != 0 ? "yes" : "no";
   return "| " + code(spec->name) + " | " + values + " | " + initial + " | " + live + " | " + meaning + " |\n";

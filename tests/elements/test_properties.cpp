@@ -18,6 +18,11 @@ double value_of(GstElement* element, const char* property) {
   if (G_VALUE_HOLDS_ENUM(&value)) {
     return g_value_get_enum(&value);
   }
+  if (G_VALUE_HOLDS_STRING(&value)) {  // two channels, such as "0,1"
+    const std::string text = g_value_get_string(&value);
+    g_value_unset(&value);
+    return static_cast<double>(ChannelPair(text.at(0) - '0', text.at(2) - '0'));
+  }
   if (G_VALUE_HOLDS_BOOLEAN(&value)) {
     return g_value_get_boolean(&value);
   }
@@ -25,7 +30,7 @@ double value_of(GstElement* element, const char* property) {
 }
 
 void set_number(GstElement* element, const Parameter& parameter, double value) {
-  gst_util_set_object_arg(G_OBJECT(element), parameter.name, as_text(value).c_str());
+  gst_util_set_object_arg(G_OBJECT(element), parameter.name, parameter_text(parameter, value).c_str());
 }
 
 bool holds(GstElement* element, const Settings& settings) {
@@ -89,7 +94,7 @@ TEST_ON_BOTH(a_change_takes_effect_at_the_next_hop) {
     expected.resize(enhancer.process(input.data(), 8000, expected.data(), 1));
     set_parameter(settings, name, text);
     enhancer.update(settings);
-    Samples rest(8000 + enhancer.stream().held());
+    Samples rest(8000 + enhancer.held());
     enhancer.drain(rest.data() + enhancer.process(input.data(), 8000, rest.data(), 1), 1);
 
     Driver driver(method);
@@ -168,12 +173,6 @@ TEST_ON_BOTH(framing_and_profile_change_only_up_to_ready) {
   fail_unless(value_of(driver.element(), "overlap") == 0.8);
 }
 
-TEST_ONCE(direction_without_spacing_warns) {
-  const auto warnings = Driver(Method::mvdr, "direction=0").messages(GST_MESSAGE_WARNING);
-  fail_unless(warnings.size() == 1 && text_of(warnings[0].get()).find("mic-spacing") != std::string::npos);
-  fail_unless(Driver(Method::mvdr, "direction=0 mic-spacing=0.1").messages(GST_MESSAGE_WARNING).empty());
-}
-
 TEST_ON_BOTH(a_profile_is_used_and_a_bad_one_stops_the_start) {
   const std::string path = g_get_user_data_dir() + std::string("/my %s ") + method_name(method);
   const Owned<GstElement> element = make_element(method, "profile=\"" + path + "\"");
@@ -203,12 +202,13 @@ TEST_ON_BOTH(built_in_presets_load_from_a_launch_line) {
   g_auto(GStrv) names = gst_preset_get_preset_names(GST_PRESET(lister.get()));
   for (const char* name : {"paper", "recognition", "music"}) {
     fail_unless(g_strv_contains(names, name));
-    Settings expected = Settings::defaults(method);
-    expected.primary_channel = 1;
-    apply_preset(expected, name);
+    // gst-launch loads a preset last, wherever it stands.
     const Owned<GstElement> element =
-        make_element(method, std::string("name=kept primary-channel=1 @preset=") + name);
-    fail_unless(holds(element.get(), expected));
+        make_element(method, std::string("name=kept @preset=") + name + " frame-duration=0.016");
+    const bool denoises = g_str_equal(name, "recognition");
+    fail_unless(value_of(element.get(), "frame-duration") == 0.016);
+    fail_unless(value_of(element.get(), "post-filter") == (denoises ? 2 : 0));
+    fail_unless(value_of(element.get(), "max-attenuation") == (denoises ? 12 : 35));
     fail_unless_equals_string(GST_OBJECT_NAME(element.get()), "kept");
     g_autofree gchar* comment = nullptr;
     fail_unless(gst_preset_get_meta(GST_PRESET(element.get()), name, "comment", &comment) &&
@@ -236,6 +236,18 @@ TEST_ON_BOTH(saved_presets_hold_the_sound_and_load_whole_or_not_at_all) {
   fail_unless(value_of(driver.element(), "overlap") == 0.8);
   fail_unless(gst_preset_delete_preset(presets, "gentle") && gst_preset_delete_preset(presets, "music"));
   fail_unless(gst_preset_load_preset(presets, "music"));
+}
+
+TEST_ON_BOTH(a_saved_preset_overrides_a_profile_only_with_what_was_set) {
+  const std::string path = std::string(g_get_user_data_dir()) + "/tuned.profile";
+  g_mkdir_with_parents(g_get_user_data_dir(), 0700);
+  fail_unless(g_file_set_contents(
+      path.c_str(), profile_text({.tuning = {{"bypass", 1}, {"primary-channel", 1}}}).c_str(), -1, nullptr));
+  const Owned<GstElement> saver = make_element(method, "primary-channel=0 profile=" + path);
+  fail_unless(gst_preset_save_preset(GST_PRESET(saver.get()), "mine"));
+  const Samples input = voice_in_noise(4000);
+  fail_unless(largest_difference(Driver(method, "@preset=mine").run(input), channel_of(input, 0)) < 1e-5F);
+  fail_unless(gst_preset_delete_preset(GST_PRESET(saver.get()), "mine"));
 }
 
 TEST_ON_BOTH(nothing_is_locked_or_left_changed_while_pushing_or_posting) {

@@ -122,7 +122,8 @@ TEST_ON_BOTH(extreme_settings_give_sane_output_however_it_is_cut) {
     std::string properties;
     for (const Parameter& parameter : parameters(method)) {
       if (random.chance(0.6) && std::string_view(parameter.name) != "bypass") {
-        properties += std::string(" ") + parameter.name + "=" + as_text(pick(random, extremes(parameter)));
+        properties += std::string(" ") + parameter.name + "=" +
+                      parameter_text(parameter, pick(random, extremes(parameter)));
       }
     }
     const Samples input = voice_in_noise(rate * 3 / 10, rate, seed);

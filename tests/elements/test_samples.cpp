@@ -36,15 +36,15 @@ TEST_ON_BOTH(layout_and_channel_mask_do_not_change_the_output) {
   }
 }
 
-TEST_ON_BOTH(only_two_channels_at_8_to_192_khz_are_accepted) {
+TEST_ON_BOTH(up_to_eight_channels_at_8_to_192_khz_are_accepted) {
   const Driver driver(method);
   const auto accepts = [&](int channels, int rate) {
     const Owned<GstCaps> caps(gst_caps_from_string(Format{.rate = rate}.caps().c_str()));
     gst_caps_set_simple(caps.get(), "channels", G_TYPE_INT, channels, nullptr);
     return gst_pad_peer_query_accept_caps(driver.harness()->srcpad, caps.get()) != FALSE;
   };
-  fail_unless(accepts(2, 8000) && accepts(2, 12345) && accepts(2, 192000));
-  fail_if(accepts(1, 16000) || accepts(4, 16000) || accepts(2, 7999) || accepts(2, 192001));
+  fail_unless(accepts(1, 8000) && accepts(2, 12345) && accepts(8, 192000));
+  fail_if(accepts(9, 16000) || accepts(2, 7999) || accepts(2, 192001));
 }
 
 TEST_ON_BOTH(output_is_mono_unless_downstream_takes_only_stereo) {
@@ -81,10 +81,11 @@ TEST_ONCE(look_both_gives_front_left_and_rear_right) {
 }
 
 TEST_ON_BOTH(integers_are_rounded_and_saturate) {
-  // Removing a DC offset pushes the peaks on the other side past full scale.
-  Samples input = voice_in_noise(32000);
+  // Removing a DC offset pushes the peaks on the other side past full scale. Equal channels form no beam.
+  const Samples sound = voice_in_noise(32000);
+  Samples input = sound;
   for (std::size_t i = 0; i < input.size(); ++i) {
-    const float peak = i / 2 % 200 == 0 ? -1 : 0.5F + input[i];
+    const float peak = i / 2 % 200 == 0 ? -1 : 0.5F + sound[i / 2 * 2];
     input[i] = std::round(peak * (i < input.size() / 2 ? 32767 : -32767)) / 32768;
   }
   const char* gentle = "post-filter=none max-attenuation=0";
@@ -221,7 +222,7 @@ TEST_ON_BOTH(a_microphone_that_dies_gives_one_warning) {
   const Samples& output = driver.run(input, 1600);
   const auto warnings = driver.messages(GST_MESSAGE_WARNING);
   fail_unless_equals_uint64(warnings.size(), 1);
-  fail_unless((text_of(warnings[0].get()) == faults::Fault{faults::FaultKind::dead, 0}.text()));
+  fail_unless((text_of(warnings[0].get()) == faults::Fault{faults::FaultKind::dead, 0, true}.text()));
   // The other microphone has taken over.
   fail_unless(*std::max_element(output.end() - 16000, output.end()) > 0.03F);
 }

@@ -99,20 +99,16 @@ void locale_is_ignored() {
 void resaved_files_read_the_same() {
   const std::string clean = fixture();
   const std::string expected = profile_text(parse_profile(clean, "clean"));
-  const std::string quoted = replaced(clean, "description=Téléphone, 12 cm; held \"upright\"",
-                                      R"("description=Téléphone, 12 cm; held ""upright""")");
   for (const std::string& text : {
            replaced(clean, "\n", "\r\n"),
            replaced(clean, "\n", "\r"),
-           replaced(clean, "\n", ",,\n,,\n"),
-           replaced(clean, "\n", " \t;;\n  "),
-           replaced(clean, " 0 ", "\t0;"),
+           replaced(clean, "\n", " \t\n\n  "),
+           replaced(clean, " 0 ", "\t0  "),
            replaced(clean, "[talker]", "[Talker]"),
            replaced(clean, "post-filter=omlsa", "Post-Filter = OMLSA"),
            "\xEF\xBB\xBF" + clean.substr(clean.find("[profile]")),
            "Bench 3, second try\n" + clean,
            clean.substr(0, clean.size() - 1),
-           quoted,
        }) {
     g_assert_true(profile_text(parse_profile(text, "resaved")) == expected);
   }

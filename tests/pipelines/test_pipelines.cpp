@@ -4,7 +4,7 @@
 #include "support/spoken_scene.h"
 #include "tools/analysis/enhance.h"
 #include "tools/cli/media/audio_file.h"
-#include "tools/cli/user.h"
+#include "tool/user.h"
 // Last, for its macros.
 #include "driver.h"
 
@@ -107,7 +107,7 @@ TEST_ON_BOTH(a_live_pipeline_allows_for_the_latency) {
                             10 * GST_MSECOND + Driver(method, "", {.rate = 48000}).latency());
 }
 
-TEST_ON_BOTH(other_channel_counts_fail_and_two_can_be_picked) {
+TEST_ON_BOTH(any_channel_count_works_and_two_can_be_picked) {
   const Workspace workspace;
   const Samples stereo = voice_in_noise(4000);
   Samples four(2 * stereo.size());
@@ -116,8 +116,13 @@ TEST_ON_BOTH(other_channel_counts_fail_and_two_can_be_picked) {
   }
   save_wav("four.wav", four, 4, 16000);
   save_wav("one.wav", stereo, 1, 16000);
-  fail_if(Launched(method, "filesrc location=four.wav ! wavparse ! ELEMENT ! fakesink").succeeds());
-  fail_if(Launched(method, "filesrc location=one.wav ! wavparse ! ELEMENT ! fakesink").succeeds());
+  fail_unless(Launched(method, "filesrc location=one.wav ! wavparse ! ELEMENT ! fakesink").succeeds());
+  fail_if(Launched(method, "filesrc location=one.wav ! wavparse ! ELEMENT input-channels=0,2 ! fakesink").succeeds());
+  fail_if(Launched(method, "filesrc location=four.wav ! wavparse ! ELEMENT input-channels=1,1 ! fakesink").succeeds());
+  for (const char* converter : {"", "audioconvert !"}) {
+    fail_unless(Launched(method, std::string("filesrc location=four.wav ! wavparse ! ") + converter + " ELEMENT input-channels=0,2 ! wavenc ! filesink location=out.wav").succeeds());
+    fail_unless(tool::read_mono("out.wav").samples == Driver(method).run(stereo));
+  }
   fail_unless(
       Launched(method,
                "filesrc location=four.wav ! decodebin ! "
@@ -125,6 +130,17 @@ TEST_ON_BOTH(other_channel_counts_fail_and_two_can_be_picked) {
                "<(float)0,(float)0,(float)1,(float)0>>\" ! ELEMENT ! wavenc ! filesink location=out.wav")
           .succeeds());
   fail_unless(largest_difference(tool::read_mono("out.wav").samples, Driver(method).run(stereo)) < 1e-6F);
+}
+
+// gst-launch sets properties before the element has a bus.
+TEST_ONCE(an_aim_that_cannot_work_is_told_in_a_real_pipeline) {
+  const auto printed = [](const char* spacing) {
+    return Process({"gst-launch-1.0", "audiotestsrc", "num-buffers=2", "!", "dualmic-mvdr", "direction=0", spacing, "!", "fakesink"}).wait();
+  };
+  const Outcome unaimed = printed("mic-spacing=0");
+  const Outcome aimed = printed("mic-spacing=0.1");
+  fail_unless((unaimed.out + unaimed.err).find("direction has no effect") != std::string::npos);
+  fail_unless((aimed.out + aimed.err).find("WARNING") == std::string::npos);
 }
 
 TEST_ON_BOTH(messages_follow_the_speech_and_the_snr) {
@@ -139,6 +155,7 @@ TEST_ON_BOTH(messages_follow_the_speech_and_the_snr) {
       const auto energy_in = [](const offline::Stereo& part, std::size_t second) {
         return offline::energy(std::span<const float>(part.channel(0)).subspan(second * 16000, 16000));
       };
+      fail_unless(number_in(messages.at(0), "snr") > snr - 10, "the first message, with %s", post_filter);
       for (const std::size_t second : {3, 4}) {
         const double truth = db_from_power(energy_in(scene.speech, second) / energy_in(scene.noise, second));
         const double reported = number_in(messages.at(second), "snr");

@@ -48,22 +48,27 @@ inline constexpr auto damages = [] {
       Damage{"stuck", dead, [](const Sample&) { return 0.3F; }},
       Damage{"unplugged", dead, [](const Sample& s) { return 0.02F * s.hiss; }},
       Damage{"not-a-number", dead, [](const Sample&) { return std::numeric_limits<float>::quiet_NaN(); }},
+      Damage{"thumping", dead,
+             [](const Sample& s) {
+               const double since = std::fmod(s.time + 0.02 * std::sin(40 * s.time), 0.11);
+               return static_cast<float>(3 * talker_rms * std::exp(-90 * since)) + 0.003F * buzz(s.time);
+             }},
       Damage{"duplicated", duplicated, [](const Sample& s) { return s.other; }},
       Damage{"antiphase", duplicated, [](const Sample& s) { return -0.8F * s.other; }},
       Damage{"inverted", inverted, [](const Sample& s) { return -s.own; }},
-      Damage{"10-dB-down", weak, [](const Sample& s) { return 0.3F * s.own; }},
+      Damage{"10-dB-down", none, [](const Sample& s) { return 0.3F * s.own; }},
       Damage{"25-dB-down", weak, [](const Sample& s) { return 0.056F * s.own + 0.002F * s.hiss; }},
       Damage{"covered", weak, [](const Sample& s) { return 0.3F * s.muffled + 0.002F * s.hiss; }},
       Damage{"loud-hiss", hissing, [](const Sample& s) { return s.own + 4 * s.hiss; }},
       Damage{"soft-hiss", hissing, [](const Sample& s) { return s.own + 0.5F * s.hiss; }},
-      Damage{"wind", wind,
+      Damage{"wind", hissing,
              [](const Sample& s) {
                return s.own + static_cast<float>(5 + 3 * std::sin(5 * s.time)) * s.rumble;
              }},
       Damage{
-          "clicks", crackling,
+          "clicks", hissing,
           [](const Sample& s) { return s.own + (std::abs(s.hiss) > 2.7F * talker_rms ? 10 * s.hiss : 0); }},
-      Damage{"dropouts", crackling, [](const Sample& s) { return std::fmod(s.time, 0.5) < 0.1 ? 0 : s.own; }},
+      Damage{"dropouts", dead, [](const Sample& s) { return std::fmod(s.time, 0.5) < 0.1 ? 0 : s.own; }},
       Damage{"clipped", clipping, [](const Sample& s) { return std::clamp(s.own, -talker_rms, talker_rms); }},
       Damage{"overloaded", clipping,
              [](const Sample& s) { return std::clamp(s.own / talker_rms, -1.0F, 1.0F); }, true},
@@ -72,6 +77,8 @@ inline constexpr auto damages = [] {
       Damage{"buzz", none, [](const Sample& s) { return s.own + buzz(s.time); }, true},
   };
 }();
+
+inline const Damage& damage_named(std::string_view name) { return find_named(damages, name, "damage"); }
 
 // From and to are in seconds.
 inline offline::Stereo damaged(const offline::Stereo& healthy, const Damage& damage, int channel,

@@ -88,9 +88,33 @@ void check_names_faults() {
     const std::string found = outcome.text("$.faults[0].name");
     g_assert_cmpstr(found.c_str(), ==, name);
   }
-  expect_refusal({"check", "--source", "audiotestsrc is-live=true ! audio/x-raw,channels=1"}, "it is mono");
   expect_refusal({"check", "--source", "nosuchsrc"}, "nosuchsrc");
   expect_refusal({"check"}, "either a file or --source", 2);
+}
+
+void check_takes_any_number_of_channels() {
+  const Workspace workspace;
+  const Outcome mono = dualmic_ok({"check", "--json", speech_files()[0]});
+  g_assert_true(mono.text("$.verdict") == "one microphone" &&
+                mono.text("$.command") == "dualmic enhance IN OUT");
+
+  const Stereo take = take_with(3, 0.5);
+  std::vector<float> four;
+  for (std::size_t i = 0; i < take.frames(); ++i) {
+    four.insert(four.end(), {0, take.at(i, 0), take.at(i, 0), take.at(i, 1)});
+  }
+  save_wav("four.wav", four, 4, rate);
+  const Outcome outcome = dualmic_ok({"check", "--json", "four.wav"});
+  g_assert_true(outcome.text("$.channels[0].kind") == "silent" &&
+                outcome.text("$.channels[2].kind") == "a copy of 1");
+  g_assert_true(outcome.text("$.pair") == "1,3" &&
+                outcome.text("$.element").starts_with("dualmic-mvdr input-channels=1,3"));
+  g_assert_cmpfloat_with_epsilon(outcome.number("$.delay_ms"), 3000.0 / rate, 0.01);
+
+  // This source gives two channels unless it is asked for more.
+  const Outcome live =
+      run_dualmic({"check", "--json", "--channels", "0,2", "--seconds", "0.2", "--source", "audiotestsrc"});
+  g_assert_cmpfloat(live.number("$.channels[3].channel"), ==, 3);
 }
 
 void calibrate_recovers_a_known_rtf() {
@@ -137,6 +161,7 @@ void calibrate_refuses_bad_takes() {
 int main(int argc, char** argv) {
   using namespace dualmic::test;
   g_test_init(&argc, &argv, nullptr);
+  g_test_add_func("/check/any-number-of-channels", check_takes_any_number_of_channels);
   g_test_add_func("/check/measures-a-healthy-device", check_measures_a_healthy_device);
   g_test_add_func("/check/names-faults", check_names_faults);
   g_test_add_func("/calibrate/recovers-a-known-rtf", calibrate_recovers_a_known_rtf);

@@ -92,10 +92,14 @@ void channels_are_picked_and_never_mixed() {
   save_wav("four.wav", four, 4, mix.rate);
   dualmic_ok({"enhance", "--channels", "3,1", "four.wav", "picked.wav"});
   g_assert_true(contents("picked.wav") == contents("two.wav"));
-  expect_refusal({"enhance", "four.wav", "out.wav"}, "four.wav: it has 4 channels; choose two");
+  dualmic_ok({"enhance", "--input-channels", "3,1", "four.wav", "named.wav"});
+  g_assert_true(contents("named.wav") == contents("two.wav"));
+  g_assert_true(run_dualmic({"enhance", "-c", "2,3", "four.wav", "hiss.wav"}).err.find("Channel 2 has far more noise") != std::string::npos);
+  expect_refusal({"enhance", "--input-channels", "0,4", "four.wav", "out.wav"}, "four.wav: input-channels names channel 4");
   expect_refusal({"enhance", "-c", "0,4", "four.wav", "out.wav"}, "it has no channel 4");
   expect_refusal({"enhance", "-c", "1,1", "four.wav", "out.wav"}, "two different channels", 2);
-  expect_refusal({"enhance", speech_files()[1], "out.wav"}, "it is mono");
+  dualmic_ok({"enhance", speech_files()[1], "mono.wav"});
+  g_assert_cmpuint(tool::read_mono("mono.wav").samples.size(), ==, tool::read_mono(speech_files()[1]).samples.size());
 }
 
 void many_files_with_any_names() {
@@ -167,10 +171,8 @@ void bad_input_is_refused() {
   std::string unknown = contents("whole.wav");
   save_text("unknown.wav", unknown.replace(20, 2, "\x77\x77"));
   expect_refusal({"enhance", "unknown.wav", "out.wav"}, "no decoder for its sound");
-  expect_refusal(Process({"env", "GST_PLUGIN_SYSTEM_PATH_1_0=none", "GST_REGISTRY_1_0=registry",
-                          command_path(), "enhance", "whole.m4a", "out.wav"})
-                     .wait(),
-                 "install gstreamer1.0-plugins-base");
+  // Files need none of GStreamer's plugins.
+  g_assert_cmpint(Process({"env", "GST_PLUGIN_SYSTEM_PATH_1_0=none", "GST_REGISTRY_1_0=registry", command_path(), "enhance", "whole.m4a", "out.wav"}).wait().status, ==, 0);
 }
 
 void damage_is_reported_and_keeps_the_timing() {

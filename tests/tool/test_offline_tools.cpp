@@ -10,6 +10,7 @@
 #include "tools/cli/frame/text.h"
 #include "tools/cli/media/audio_file.h"
 #include "tools/simulation/scene.h"
+#include "tools/analysis/wiener_error.h"
 #include "user.h"
 
 namespace dualmic::test {
@@ -206,7 +207,7 @@ void design_beams_measures_a_known_pattern() {
   scene.add_noise(record_at(speech(3), 180), 5);
   save_wav("two.mix.wav", scene.mixture());
   save_wav("two.speech.wav", scene.speech);
-  const Outcome beam = dualmic_ok({"evaluate", "--json", "-e", back_to_back, "--preset", "recognition",
+  const Outcome beam = dualmic_ok({"evaluate", "--json", "-e", back_to_back, "--post-filter", "none", "--spatial-filter", "false",
                                    "--profile", "chirps.profile", "two"});
   g_assert_cmpfloat(beam.number("$.scenes[0].snr_gain_db"), >, 10);
   g_assert_cmpfloat_with_epsilon(beam.number("$.scenes[0].speech_gain_db"), 0, 0.5);
@@ -270,6 +271,24 @@ void tune_finds_what_the_element_then_uses() {
   expect_refusal({"tune", "-o", "q", "short"}, "short: a scene needs at least 2 s");
 }
 
+// With no noise the ideal gain is 1, whatever the beam does as it learns of the capsules' mismatch. A filter
+// whose features are all off gives just that.
+void the_target_of_tuning_comes_from_one_beam() {
+  const Workspace workspace;
+  dualmic_ok({"simulate", "-o", "s", "--device", "back-to-back", "--noise", "none", "--lead-in", "0", speech_files()[0]});
+  for (const float mismatch : {0.5F, 2.0F}) {
+    offline::Stereo speech = tool::read_stereo("s.speech.wav");
+    for (std::size_t i = 0; i < speech.frames(); ++i) {
+      speech.at(i, 1) *= mismatch;
+    }
+    Settings settings = Settings::defaults(Method::back_to_back);
+    settings.back_to_back.frame_level_gain = settings.back_to_back.bin_level_gain = 1;
+    offline::WienerError error(settings, {}, speech.rate);
+    error.add_scene(speech, speech);
+    g_assert_cmpfloat(error.measure(settings).training, <, 1e-5);
+  }
+}
+
 }  // namespace
 }  // namespace dualmic::test
 
@@ -283,5 +302,6 @@ int main(int argc, char** argv) {
   g_test_add_func("/design-beams/known-pattern", design_beams_measures_a_known_pattern);
   g_test_add_func("/design-beams/bad-input", design_beams_refuses_bad_input);
   g_test_add_func("/tune/result-is-used", tune_finds_what_the_element_then_uses);
+  g_test_add_func("/tune/one-beam", the_target_of_tuning_comes_from_one_beam);
   return g_test_run();
 }

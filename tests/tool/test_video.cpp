@@ -119,7 +119,7 @@ void other_tracks_tags_and_rotation_are_kept() {
   const Outcome lossy = run_dualmic({"enhance", "--allow-loss", "in.mkv", "new.mp4"});
   g_assert_cmpint(lossy.status, ==, 0);
   g_assert_true(lossy.err.find("which is left out") != std::string::npos);
-  expect_refusal({"enhance", "--track", "1", "in.mp4", "new.mov"}, "in.mp4: it is mono");
+  dualmic_ok({"enhance", "--track", "1", "in.mp4", "mono.mov"});
   expect_refusal({"enhance", "--track", "2", "in.mp4", "new.mov"}, "no sound track 2; the last is 1");
 }
 

@@ -6,7 +6,6 @@
 
 #include "tools/cli/frame/text.h"
 #include "tools/cli/media/audio_file.h"
-#include "tools/cli/media/pipeline.h"
 
 namespace dualmic::test {
 namespace {
@@ -112,10 +111,7 @@ void expect_refusal(const Words& arguments, const std::string& cause, int status
 }
 
 void launch(const std::string& description) {
-  tool::Pipeline pipeline(description);
-  pipeline.add_chain(description);
-  pipeline.play();
-  pipeline.wait(GST_CLOCK_TIME_NONE);
+  g_assert_cmpint(Process({"sh", "-fc", "exec gst-launch-1.0 -q $0", description}).wait().status, ==, 0);
 }
 
 std::set<std::string> files() {

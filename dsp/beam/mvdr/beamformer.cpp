@@ -130,7 +130,9 @@ void Beamformer::average_over_gate(const Spectrum& y1, const Spectrum& y2) {
 
 void Beamformer::estimate_from(const CovarianceBins& input, const CovarianceBins& noise, float prior_share) {
   estimate_rtf_from_covariances(tuning_.rtf_estimator, bins_, input, noise, gate_, estimate_);
-  for_each_bin(bins_, [this, prior_share](int k) { beam_.rtf.set(k, mix(estimate_[k], prior_.mean[k], prior_share)); });
+  for_each_bin(bins_, [this, prior_share](int k) {
+    beam_.rtf.set(k, mix(estimate_[k], prior_.mean[k], prior_share));
+  });
 }
 
 const Beam& Beamformer::form(const Spectrum& y1, const Spectrum& y2) {

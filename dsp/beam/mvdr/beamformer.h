@@ -15,7 +15,8 @@ namespace dualmic::mvdr {
 void form_mvdr_beam(int bins, const Spectrum& y1, const Spectrum& y2, const CovarianceBins& noise,
                     float leak_compensation, Beam& beam);
 
-// How far the beamformer can rely on the stages around it. The factors multiply the parameters of those names.
+// How far the beamformer can rely on the stages around it. The factors multiply the parameters of those
+// names.
 struct Tracking {
   float noise_time_factor;
   float process_noise_factor;
@@ -28,7 +29,8 @@ struct Tracking {
 
 // With no network to remove what changes from syllable to syllable, the beam itself has to follow it.
 inline constexpr Tracking tracking_alone{0.2F, 1, 250, 1, 1, false};
-// The network's presence is sure enough to learn quickly from, and its gain eases off a beam that is too bold.
+// The network's presence is sure enough to learn quickly from, and its gain eases off a beam that is too
+// bold.
 inline constexpr Tracking tracking_with_network{1.6F, 20, 20, 0.15F, 0.03F, true};
 
 // Martín-Doñas, López-Espejo, Gomez and Peinado, "An Extended Kalman Filter for RTF Estimation in

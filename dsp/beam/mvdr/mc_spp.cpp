@@ -79,7 +79,9 @@ void McSpp::estimate_presence(const Spectrum& y1, const Spectrum& y2, const Cova
 }
 
 void McSpp::track(const Spectrum& y1, const Spectrum& y2) {
-  for_each_bin(bins_, [&, rate = input_rate_](int k) { input_.set(k, mix(input_[k], outer_product(y1[k], y2[k]), rate)); });
+  for_each_bin(bins_, [&, rate = input_rate_](int k) {
+    input_.set(k, mix(input_[k], outer_product(y1[k], y2[k]), rate));
+  });
   const auto average = [&](const Bins& presence, float share, CovarianceBins& result) {
     for_each_bin(bins_, [&, share](int k) {
       result.set(k, mix(noise_[k], outer_product(y1[k], y2[k]), share * (1 - presence[k])));

@@ -18,7 +18,8 @@ TalkerDetector::TalkerDetector(const Framing& framing)
       blocked_power_(bins_),
       presence_(bins_) {}
 
-const Presence& TalkerDetector::detect(const Spectrum& y1, const Spectrum& y2, const Beam& beam, bool keep_all) {
+const Presence& TalkerDetector::detect(const Spectrum& y1, const Spectrum& y2, const Beam& beam,
+                                       bool keep_all) {
   floor_.track(y1);
   for_each_bin(bins_, [&, rate = rate_, most_excess = keep_all ? 0.0F : 100.0F](int k) {
     const float reference = mix(reference_power_[k], norm(y1[k]), rate) + tiny_power;

@@ -9,7 +9,8 @@ constexpr double top_hz = 256.5 * narrow_band_hz;
 double lower_edge_hz(int band) {
   constexpr double knee_hz = (narrow_bands + 0.5) * narrow_band_hz;
   const double above_knee = static_cast<double>(band - narrow_bands) / (band_count - narrow_bands);
-  return band < narrow_bands ? (band + 0.5) * narrow_band_hz : knee_hz * std::pow(top_hz / knee_hz, above_knee);
+  return band < narrow_bands ? (band + 0.5) * narrow_band_hz
+                             : knee_hz * std::pow(top_hz / knee_hz, above_knee);
 }
 
 double centre_hz(int band) { return (lower_edge_hz(band) + lower_edge_hz(band + 1)) / 2; }
@@ -46,7 +47,8 @@ BandedMatrix BandedMatrix::bands_to_bins(const Framing& framing) {
     while (below < band_count - 2 && centre_hz(below + 1) <= hz) {
       ++below;
     }
-    const float share = ramp(static_cast<float>(hz), static_cast<float>(centre_hz(below)), static_cast<float>(centre_hz(below + 1)));
+    const float share = ramp(static_cast<float>(hz), static_cast<float>(centre_hz(below)),
+                             static_cast<float>(centre_hz(below + 1)));
     entries.push_back({below, k, 1 - share});
     entries.push_back({below + 1, k, share});
   }

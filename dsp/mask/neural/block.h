@@ -8,9 +8,9 @@ namespace dualmic::neural {
 using BlockInput = Matrix<band_count, channels + side_channels>;
 using BlockState = Matrix<band_count, channels>;
 
-// A quarter of the network, for use inside dispatch(): a dense layer, then a gated average over time whose gate
-// and candidate depend on nearby bands. Both are added to its input, and all bands share the weights. This
-// holds only working space. It goes through the bands a tile at a time, to stay in the cache.
+// A quarter of the network, for use inside dispatch(): a dense layer, then a gated average over time whose
+// gate and candidate depend on nearby bands. Both are added to its input, and all bands share the weights.
+// This holds only working space. It goes through the bands a tile at a time, to stay in the cache.
 template <int Width, int Side>
 class Block {
 public:
@@ -48,7 +48,8 @@ public:
     for (int first = 0; first < band_count; first += tile) {
       const auto sums = weights_.entry.template apply<Width, tile, BlockInput::columns>(input[first]);
       for_each_element<tile, channels>([&](int b, int c) {
-        entered(first + b)[c] = max(weights_.entry.value_of(sums[b][c]) + weights_.band_bias[first + b][c], 0);
+        entered(first + b)[c] =
+            max(weights_.entry.value_of(sums[b][c]) + weights_.band_bias[first + b][c], 0);
       });
     }
   }
@@ -66,10 +67,14 @@ public:
     return result;
   }
 
-  auto run_cell(const Tile& convolved) const { return weights_.cell.template apply<Width, tile, channels>(convolved.values); }
+  auto run_cell(const Tile& convolved) const {
+    return weights_.cell.template apply<Width, tile, channels>(convolved.values);
+  }
 
   // The candidate's share of the next state.
-  float gate(const std::int32_t* cell, int index) const { return fast_sigmoid(cell_output(cell, channels + index) + log_pace_); }
+  float gate(const std::int32_t* cell, int index) const {
+    return fast_sigmoid(cell_output(cell, channels + index) + log_pace_);
+  }
 
   // Zeros lie on both sides of the bands, so that the convolution needs no edge cases.
   float* entered(int band) { return entered_[band + reach]; }

@@ -34,8 +34,19 @@ private:
 
 // The primary microphone's bands, as the first half measured them.
 struct BandLevels {
+  // The share of the frame's loudness that a mask keeps. Loudness is the fourth root of power here, or the
+  // lowest harmonics would decide.
+  float share_of(const float* mask) const {
+    const auto loudness = [this](int b) { return std::sqrt(std::sqrt(power[0][b])); };
+    return sum_over_bins(band_count, [mask, loudness](int b) { return mask[b] * loudness(b); }) /
+           sum_over_bins(band_count, loudness);
+  }
+
   BandRows<1> power{};
   float floor = tiny_power;  // added to every power, so that those far below the running level look alike
 };
+
+// From 0 to 1: whether a frame with this share of voice counts as speech.
+constexpr float speaking(float share) { return ramp(share, 0.1F, 0.25F); }
 
 }  // namespace dualmic::neural

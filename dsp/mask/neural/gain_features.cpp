@@ -46,7 +46,8 @@ void GainFeatures::measure(const BeamEvidence& evidence) {
     const Complex canceller = pair * beam.canceller[k];
     const Covariance noise = evidence.noise[k];
     const float blocked = blocked_power(noise, rtf);
-    const float cancelled = 2 * (conj(canceller) * (noise.cross - noise.first * conj(rtf))).re - norm(canceller) * blocked;
+    const float cancelled =
+        2 * (conj(canceller) * (noise.cross - noise.first * conj(rtf))).re - norm(canceller) * blocked;
     in_bins_[output][k] = norm(z);
     in_bins_[agreement][k] = (z * conj(y1)).re;
     in_bins_[noise_in][k] = noise.first;
@@ -60,18 +61,22 @@ void GainFeatures::measure(const BeamEvidence& evidence) {
   to_bands_.apply<measure_count>(std::as_const(in_bins_).view(), {in_bands_.values, band_count});
 }
 
-const FeatureRows& GainFeatures::compute(const BeamEvidence& evidence, const BandLevels& levels, const Selection& selection) {
+const FeatureRows& GainFeatures::compute(const BeamEvidence& evidence, const BandLevels& levels,
+                                         const Selection& selection) {
   measure(evidence);
   const auto level_of = [&](const BandRows<1>& mask) {
-    return sum_over_bins(band_count, [&](int b) { return mask[0][b] * std::sqrt(levels.power[0][b]); }) / band_count;
+    return sum_over_bins(band_count, [&](int b) { return mask[0][b] * std::sqrt(levels.power[0][b]); }) /
+           band_count;
   };
   const float kept = level_of(selection.talker);
   talker_level_ = mix(talker_level_, kept, kept > talker_level_ ? attack_rate_ : release_rate_);
   const float floor = levels.floor;
-  const float voice_level = as_feature(fast_log2((square(level_of(selection.voice)) + floor) / (square(talker_level_) + floor)));
+  const float voice_level =
+      as_feature(fast_log2((square(level_of(selection.voice)) + floor) / (square(talker_level_) + floor)));
 
-  for_each_bin(band_count, [&, floor, voice_level, pair = evidence.pair ? 1.0F : 0.0F, rate = mean_rate_.next(),
-                            talker_rate = talker_rate_, trust = selection.trust, waited = selection.waited](int b) {
+  for_each_bin(band_count, [&, floor, voice_level, pair = evidence.pair ? 1.0F : 0.0F,
+                            rate = mean_rate_.next(), talker_rate = talker_rate_, trust = selection.trust,
+                            waited = selection.waited](int b) {
     const auto log_power = [&](Measure measure) { return fast_log2(in_bands_[measure][b] + floor); };
     const float input = levels.power[0][b];
     const float talker = selection.talker[0][b];
@@ -88,7 +93,8 @@ const FeatureRows& GainFeatures::compute(const BeamEvidence& evidence, const Ban
     features_[output_over_noise][b] = as_feature(log_output - log_noise_out);
     features_[output_over_mean][b] = as_feature(log_output - mean);
     features_[output_over_talker][b] = as_feature(log_output - fast_log2(usual + floor));
-    features_[output_coherence][b] = in_bands_[agreement][b] / (std::sqrt(input) * std::sqrt(in_bands_[output][b] + floor));
+    features_[output_coherence][b] =
+        in_bands_[agreement][b] / (std::sqrt(input) * std::sqrt(in_bands_[output][b] + floor));
     features_[input_over_noise][b] = as_feature(log_input - log_noise_in);
     features_[beam_gain_on_noise][b] = as_feature(2 * (log_noise_out - log_noise_in));
     features_[innovation_over_noise][b] = pair * as_feature(log_innovation - log_power(noise_blocked));

@@ -20,19 +20,20 @@ class GainFeatures {
 public:
   explicit GainFeatures(const Framing& framing);
 
-  const FeatureRows& compute(const BeamEvidence& evidence, const BandLevels& levels, const Selection& selection);
+  const FeatureRows& compute(const BeamEvidence& evidence, const BandLevels& levels,
+                             const Selection& selection);
 
 private:
   // What is measured in each bin, and averaged over each band.
   enum Measure {
-    output,      // |Z|^2
-    agreement,   // Re(Z Y1*)
-    noise_in,    // the noise covariance's power at the primary microphone,
-    noise_out,   // at the beam's output,
+    output,         // |Z|^2
+    agreement,      // Re(Z Y1*)
+    noise_in,       // the noise covariance's power at the primary microphone,
+    noise_out,      // at the beam's output,
     noise_blocked,  // and in the blocked channel
-    innovation,  // the blocked channel's power, by the RTF from before this frame
-    slow_blocked,  // and by the prior's mean
-    leaked,        // what the prior expects of that
+    innovation,     // the blocked channel's power, by the RTF from before this frame
+    slow_blocked,   // and by the prior's mean
+    leaked,         // what the prior expects of that
     measure_count
   };
 

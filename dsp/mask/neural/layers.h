@@ -14,7 +14,9 @@ struct BandLayer {
   static constexpr float weight_scale = 4096;
   static constexpr float input_scale = 1024;
 
-  static constexpr float value_of(std::int32_t sum) { return static_cast<float>(sum) * (1 / (input_scale * weight_scale)); }
+  static constexpr float value_of(std::int32_t sum) {
+    return static_cast<float>(sum) * (1 / (input_scale * weight_scale));
+  }
 
   void set(int in, int out, Weight weight) { weights[in / 2][2 * out + in % 2] = weight; }
 
@@ -24,8 +26,9 @@ struct BandLayer {
     Matrix<Rows, Step, std::int16_t> fixed;
     to_fixed_point<Width, Rows * Step>(input, input_scale, fixed.values);
     Matrix<Rows, Out, std::int32_t> sums;
-    multiply<Width, Rows, Out, Store::replace, std::int32_t>({reinterpret_cast<const std::int32_t*>(fixed.values), Step / 2},
-                                                             {reinterpret_cast<const std::int32_t*>(weights.values), Out}, In / 2, {sums.values, Out});
+    multiply<Width, Rows, Out, Store::replace, std::int32_t>(
+        {reinterpret_cast<const std::int32_t*>(fixed.values), Step / 2},
+        {reinterpret_cast<const std::int32_t*>(weights.values), Out}, In / 2, {sums.values, Out});
     return sums;
   }
 
@@ -42,7 +45,9 @@ struct FrameLayer {
   static constexpr float input_scale = 512;
 
   // Each weight is multiplied as the high byte of 16 bits.
-  static constexpr float value_of(std::int32_t sum) { return static_cast<float>(sum) * (1 / (input_scale * weight_scale * 256)); }
+  static constexpr float value_of(std::int32_t sum) {
+    return static_cast<float>(sum) * (1 / (input_scale * weight_scale * 256));
+  }
 
   void set(int in, int out, Weight weight) {
     std::uint16_t& both = weights[in / 4][2 * out + in % 2];
@@ -77,7 +82,8 @@ struct FrameLayer {
     return result;
   }
 
-  Matrix<In / 4, 2 * Out, std::uint16_t> weights;  // two inputs in the high bytes, the next two in the low ones
+  Matrix<In / 4, 2 * Out, std::uint16_t>
+      weights;  // two inputs in the high bytes, the next two in the low ones
 };
 
 }  // namespace dualmic::neural

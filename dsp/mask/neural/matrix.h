@@ -1,5 +1,5 @@
-// Matrix products in floats or in 16-bit fixed point, tiled so that the sums stay in registers. For use inside
-// dispatch(), whose lane count is the Width.
+// Matrix products in floats or in 16-bit fixed point, tiled so that the sums stay in registers. For use
+// inside dispatch(), whose lane count is the Width.
 #pragma once
 
 #include <algorithm>
@@ -59,16 +59,18 @@ void add_product(Floats<Width>& sum, const float* a, const float* b) {
 template <int Width>
 void add_product(Pairs<Width>& sum, const Pair* a, const Pair* b) {
 #if defined(__x86_64__)
-  sum = reinterpret_cast<Pairs<4>>(
-      _mm_add_epi32(reinterpret_cast<__m128i>(sum),
-                    _mm_madd_epi16(_mm_set1_epi32(*a), _mm_loadu_si128(reinterpret_cast<const __m128i*>(b)))));
+  sum = reinterpret_cast<Pairs<4>>(_mm_add_epi32(
+      reinterpret_cast<__m128i>(sum),
+      _mm_madd_epi16(_mm_set1_epi32(*a), _mm_loadu_si128(reinterpret_cast<const __m128i*>(b)))));
 #elif defined(__aarch64__)
   const int16x8_t left = vreinterpretq_s16_s32(vdupq_n_s32(*a));
   const int16x8_t right = vreinterpretq_s16_s32(vld1q_s32(b));
-  sum = vaddq_s32(sum, vpaddq_s32(vmull_s16(vget_low_s16(left), vget_low_s16(right)), vmull_high_s16(left, right)));
+  sum = vaddq_s32(
+      sum, vpaddq_s32(vmull_s16(vget_low_s16(left), vget_low_s16(right)), vmull_high_s16(left, right)));
 #else
   for (int lane = 0; lane < Width; ++lane) {
-    sum[lane] += static_cast<std::int16_t>(*a) * static_cast<std::int16_t>(b[lane]) + (*a >> 16) * (b[lane] >> 16);
+    sum[lane] +=
+        static_cast<std::int16_t>(*a) * static_cast<std::int16_t>(b[lane]) + (*a >> 16) * (b[lane] >> 16);
   }
 #endif
 }
@@ -77,25 +79,31 @@ void add_product(Pairs<Width>& sum, const Pair* a, const Pair* b) {
 template <int Width>
 void store_saturated(const Pairs<Width>& first, const Pairs<Width>& second, std::int16_t* target) {
 #if defined(__x86_64__)
-  _mm_storeu_si128(reinterpret_cast<__m128i*>(target), _mm_packs_epi32(reinterpret_cast<__m128i>(first), reinterpret_cast<__m128i>(second)));
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(target),
+                   _mm_packs_epi32(reinterpret_cast<__m128i>(first), reinterpret_cast<__m128i>(second)));
 #elif defined(__aarch64__)
   vst1q_s16(target, vqmovn_high_s32(vqmovn_s32(first), second));
 #else
   for (int lane = 0; lane < 2 * Width; ++lane) {
-    target[lane] = static_cast<std::int16_t>(std::clamp((lane < Width ? first : second)[lane % Width], -32768, 32767));
+    target[lane] =
+        static_cast<std::int16_t>(std::clamp((lane < Width ? first : second)[lane % Width], -32768, 32767));
   }
 #endif
 }
 
 #ifdef __x86_64__
 template <>
-[[gnu::target("avx2")]] inline void store_saturated<8>(const Pairs<8>& first, const Pairs<8>& second, std::int16_t* target) {
-  const __m256i packed = _mm256_packs_epi32(reinterpret_cast<__m256i>(first), reinterpret_cast<__m256i>(second));
+[[gnu::target("avx2")]] inline void store_saturated<8>(const Pairs<8>& first, const Pairs<8>& second,
+                                                       std::int16_t* target) {
+  const __m256i packed =
+      _mm256_packs_epi32(reinterpret_cast<__m256i>(first), reinterpret_cast<__m256i>(second));
   _mm256_storeu_si256(reinterpret_cast<__m256i*>(target), _mm256_permute4x64_epi64(packed, 0xd8));
 }
 
 template <>
-[[gnu::target("avx512f,avx512bw")]] inline void store_saturated<16>(const Pairs<16>& first, const Pairs<16>& second, std::int16_t* target) {
+[[gnu::target("avx512f,avx512bw")]] inline void store_saturated<16>(const Pairs<16>& first,
+                                                                    const Pairs<16>& second,
+                                                                    std::int16_t* target) {
   const auto packed = _mm512_packs_epi32(reinterpret_cast<__m512i>(first), reinterpret_cast<__m512i>(second));
   _mm512_storeu_si512(target, __builtin_shufflevector(packed, packed, 0, 2, 4, 6, 1, 3, 5, 7));
 }
@@ -108,7 +116,8 @@ template <>
 }
 
 template <>
-[[gnu::target("avx512f,avx512vnni")]] inline void add_product<16>(Pairs<16>& sum, const Pair* a, const Pair* b) {
+[[gnu::target("avx512f,avx512vnni")]] inline void add_product<16>(Pairs<16>& sum, const Pair* a,
+                                                                  const Pair* b) {
   // With the intrinsic, GCC 12 copies each sum to another register and back.
   Pairs<16> total = sum;
   const Pairs<16> left = *a + Pairs<16>{};
@@ -127,8 +136,8 @@ constexpr int largest_divisor(int number, int limit) {
   return limit;
 }
 
-// result = a b, or result += a b, where a is Rows by `depth` and b is `depth` by Columns. The rows of b and of
-// the result are contiguous.
+// result = a b, or result += a b, where a is Rows by `depth` and b is `depth` by Columns. The rows of b and
+// of the result are contiguous.
 template <int Width, int Rows, int Columns, Store Mode = Store::replace, class Value>
 void multiply(View<const Value> a, View<const Value> b, int depth, View<Value> result) {
   using Vector = typename VectorOf<Width, Value>::Type;
@@ -138,7 +147,8 @@ void multiply(View<const Value> a, View<const Value> b, int depth, View<Value> r
   for (int row = 0; row < Rows; row += rows) {
     for (int column = 0; column < Columns; column += vectors * Width) {
       const auto target = [&](int i) {
-        return reinterpret_cast<Vector*>(result.start + (row + i / vectors) * result.row_step + column) + i % vectors;
+        return reinterpret_cast<Vector*>(result.start + (row + i / vectors) * result.row_step + column) +
+               i % vectors;
       };
       Vector sums[rows * vectors];
 #pragma GCC unroll 24

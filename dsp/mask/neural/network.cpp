@@ -18,7 +18,8 @@ constexpr auto identity = [] {
 void place(const FeatureRows& features, BlockInput& input, int first_column) {
   dispatch([&features, target = input[0] + first_column](auto lanes) {
     multiply<decltype(lanes)::value, band_count, side_channels, Store::replace, float>(
-        {features.values, 1, band_count}, {identity.values, side_channels}, side_channels, {target, BlockInput::columns});
+        {features.values, 1, band_count}, {identity.values, side_channels}, side_channels,
+        {target, BlockInput::columns});
   });
 }
 
@@ -30,8 +31,13 @@ void run_gru(const GruWeights<FixedPoint>& weights, float log_pace, HalfState& s
   const auto fresh = weights.input.apply<Width>(state.summary.values);
   const auto recalled = weights.recurrent.apply<Width>(state.gru.values);
   for_each_element<1, frame_units>([&, log_pace](int /*row*/, int i) {
-    const auto input = [&](int gate) { return weights.input.value_of(fresh[0][gate * frame_units + i]) + weights.bias[0][gate * frame_units + i]; };
-    const auto memory = [&](int gate) { return weights.recurrent.value_of(recalled[0][gate * frame_units + i]); };
+    const auto input = [&](int gate) {
+      return weights.input.value_of(fresh[0][gate * frame_units + i]) +
+             weights.bias[0][gate * frame_units + i];
+    };
+    const auto memory = [&](int gate) {
+      return weights.recurrent.value_of(recalled[0][gate * frame_units + i]);
+    };
     const float reset = fast_sigmoid(input(0) + memory(0));
     const float keep = fast_sigmoid(input(1) + memory(1) - log_pace);
     const float candidate = fast_tanh(input(2) + reset * memory(2));
@@ -42,15 +48,18 @@ void run_gru(const GruWeights<FixedPoint>& weights, float log_pace, HalfState& s
     state.recalled[0][i] = memory(2);
   });
   const auto reply = weights.output.apply<Width>(state.gru.values);
-  for_each_element<band_count, reply_channels>(
-      [&](int b, int c) { state.second_input[b][channels + c] = weights.output.value_of(reply[0][b * reply_channels + c]); });
+  for_each_element<band_count, reply_channels>([&](int b, int c) {
+    state.second_input[b][channels + c] = weights.output.value_of(reply[0][b * reply_channels + c]);
+  });
 }
 
 template <int Width>
-void read_out(const HalfWeights<FixedPoint>& weights, const BlockInput& input, BandRows<half_outputs>& outputs) {
+void read_out(const HalfWeights<FixedPoint>& weights, const BlockInput& input,
+              BandRows<half_outputs>& outputs) {
   const auto sums = weights.readout.apply<Width, band_count, BlockInput::columns>(input.values);
   for_each_element<half_outputs, band_count>([&](int c, int b) {
-    outputs[c][b] = clamp(fast_sigmoid(weights.readout.value_of(sums[b][c]) + weights.readout_bias[0][c]), 0, 1);
+    outputs[c][b] =
+        clamp(fast_sigmoid(weights.readout.value_of(sums[b][c]) + weights.readout_bias[0][c]), 0, 1);
   });
 }
 
@@ -58,7 +67,8 @@ void read_out(const HalfWeights<FixedPoint>& weights, const BlockInput& input, B
 void run_half(const HalfWeights<FixedPoint>& weights, float log_pace, HalfState& state, BlockInput& output) {
   dispatch([&, log_pace](auto lanes) {
     constexpr int width = decltype(lanes)::value;
-    Block<width, side_channels>(weights.first, log_pace).step(state.first_input, state.first, state.second_input);
+    Block<width, side_channels>(weights.first, log_pace)
+        .step(state.first_input, state.first, state.second_input);
     run_gru<width>(weights.gru, log_pace, state);
     Block<width, reply_channels>(weights.second, log_pace).step(state.second_input, state.second, output);
     read_out<width>(weights, output, state.outputs);

@@ -44,14 +44,16 @@ enum AimFeature {
   is_two_sided,
   is_pair,
   bin_width,
-  frame_over_level,
+  aim_spread,
   frame_under_peak,
 };
 
 // Scaled first, to keep the products of its elements within single precision.
 constexpr Covariance at_unit_power(Covariance c) { return (1 / (trace(c) + tiny_power)) * c; }
 
-constexpr float incoherence(Covariance unit) { return max(determinant(unit), 0) / (unit.first * unit.second + 1e-9F); }
+constexpr float incoherence(Covariance unit) {
+  return max(determinant(unit), 0) / (unit.first * unit.second + 1e-9F);
+}
 
 }  // namespace
 
@@ -63,7 +65,8 @@ PresenceFeatures::PresenceFeatures(const Framing& framing)
       slow_rate_(framing, 1.6),
       mean_rate_(framing, 1),
       level_rate_(framing, 1.5),
-      floor_rise_(static_cast<float>(floor_rise_db_per_second * framing.hop_seconds()) / db_per_power_doubling),
+      floor_rise_(static_cast<float>(floor_rise_db_per_second * framing.hop_seconds()) /
+                  db_per_power_doubling),
       peak_fall_(static_cast<float>(peak_fall_db_per_second * framing.hop_seconds()) / db_per_power_doubling),
       bin_width_(static_cast<float>(std::log2(framing.bin_hz() / narrow_band_hz))),
       fast_(bins_),
@@ -74,15 +77,17 @@ PresenceFeatures::PresenceFeatures(const Framing& framing)
   std::fill_n(memory_[peak], band_count, -100.0F);
 }
 
-void PresenceFeatures::compute(const Spectrum& y1, const Spectrum& y2, bool pair, const Request& request, const Bins* spatial) {
+void PresenceFeatures::compute(const Spectrum& y1, const Spectrum& y2, bool pair, const Request& request,
+                               const Bins* spatial) {
   fast_share_ = fast_rate_.next();
   measure_signal(y1, y2);
   if (request.aim != nullptr) {
-    measure_aim(y1, y2, *request.aim, spatial != nullptr ? *spatial : request.aim->leak);
+    measure_aim(y1, y2, *request.aim, spatial != nullptr ? *spatial : request.aim->spread);
   }
   to_bands_.apply<measure_count>(std::as_const(in_bins_).view(), {in_bands_.values, band_count});
 
-  level_now_ = sum_over_bins(band_count, [this](int b) { return std::sqrt(in_bands_[primary][b]); }) / band_count;
+  level_now_ =
+      sum_over_bins(band_count, [this](int b) { return std::sqrt(in_bands_[primary][b]); }) / band_count;
   level_ = mix(level_, level_now_, level_rate_.next());
   levels_.floor = dynamic_range * square(level_) + tiny_power;
   describe_signal(pair ? 1 : 0);
@@ -116,7 +121,8 @@ void PresenceFeatures::measure_signal(const Spectrum& y1, const Spectrum& y2) {
   });
 }
 
-void PresenceFeatures::measure_aim(const Spectrum& y1, const Spectrum& y2, const Prior& aim, const Bins& spatial) {
+void PresenceFeatures::measure_aim(const Spectrum& y1, const Spectrum& y2, const Prior& aim,
+                                   const Bins& hint) {
   for_each_bin(bins_, [&](int k) {
     const Complex predicted = aim.mean[k] * y1[k];
     const Complex error = y2[k] - predicted;
@@ -124,15 +130,16 @@ void PresenceFeatures::measure_aim(const Spectrum& y1, const Spectrum& y2, const
     in_bins_[leaked][k] = aim.leak[k] * norm(y1[k]);
     in_bins_[expected][k] = norm(predicted);
     in_bins_[mismatch_phase][k] = (error * conj(predicted)).im;
-    in_bins_[slow_mismatch][k] = blocked_power(slow_[k], aim.mean[k]) / (aim.leak[k] * slow_[k].first + least_share);
-    in_bins_[probable][k] = spatial[k] * norm(y1[k]);
+    in_bins_[slow_mismatch][k] =
+        blocked_power(slow_[k], aim.mean[k]) / (aim.leak[k] * slow_[k].first + least_share);
+    in_bins_[hinted][k] = hint[k] * norm(y1[k]);
   });
 }
 
 void PresenceFeatures::describe_signal(float pair) {
   const float log_level = fast_log2(square(level_) + tiny_power);
-  for_each_bin(band_count, [this, pair, log_level, floor = levels_.floor, fast = fast_share_, rate = mean_rate_.next(),
-                            rise = floor_rise_, fall = peak_fall_](int b) {
+  for_each_bin(band_count, [this, pair, log_level, floor = levels_.floor, fast = fast_share_,
+                            rate = mean_rate_.next(), rise = floor_rise_, fall = peak_fall_](int b) {
     const auto log_power = [&](Measure measure) { return fast_log2(in_bands_[measure][b] + floor); };
     const auto log_share = [&](Measure measure) { return fast_log2(in_bands_[measure][b] + least_share); };
     const auto follow = [&](Memory memory, float value, float share) {
@@ -158,7 +165,8 @@ void PresenceFeatures::describe_signal(float pair) {
     signal_[over_recent][b] = as_feature(2 * (log_primary - log_recent));
     signal_[under_peak][b] = as_feature(log_recent - most);
     signal_[secondary_over_mean][b] = pair * as_feature(log_secondary - usual_secondary);
-    signal_[whitened_over_mean][b] = pair * as_feature(log_whitened - follow(mean_whitened, log_whitened, rate));
+    signal_[whitened_over_mean][b] =
+        pair * as_feature(log_whitened - follow(mean_whitened, log_whitened, rate));
     signal_[novelty_fast][b] = pair * as_feature(log_share(unexplained_fast));
     signal_[novelty_medium][b] = pair * as_feature(log_share(unexplained_medium));
     signal_[coherence_fast][b] = pair * as_feature(-log_share(incoherence_fast));
@@ -174,34 +182,40 @@ void PresenceFeatures::describe_signal(float pair) {
 void PresenceFeatures::describe_aim(float pair, const Request& request, bool spatial) {
   const float log_now = fast_log2(square(level_now_) + levels_.floor);
   log_peak_level_ = max(log_peak_level_ - peak_fall_, log_now);
-  const auto fill = [this](AimFeature feature, float value) { std::fill_n(aim_[feature], band_count, value); };
+  const auto fill = [this](AimFeature feature, float value) {
+    std::fill_n(aim_[feature], band_count, value);
+  };
   fill(is_aimed, request.aim != nullptr ? 1 : 0);
   fill(is_nearest, request.voices == mvdr::Voices::nearest ? 1 : 0);
   fill(is_two_sided, request.two_sided ? 1 : 0);
   fill(is_pair, pair);
   fill(bin_width, bin_width_);
-  fill(frame_over_level, as_feature(log_now - fast_log2(square(level_) + tiny_power)));
   fill(frame_under_peak, as_feature(log_now - log_peak_level_));
   if (request.aim == nullptr) {
     std::fill(aim_[0], aim_[is_aimed], 0.0F);
+    fill(aim_spread, 0);
     return;
   }
-  for_each_bin(band_count, [this, floor = levels_.floor, fast = fast_share_, has_spatial = spatial ? 1.0F : 0.0F](int b) {
+  for_each_bin(band_count, [this, floor = levels_.floor, fast = fast_share_,
+                            has_spatial = spatial ? 1.0F : 0.0F](int b) {
     const auto power = [&](Measure measure) { return in_bands_[measure][b] + floor; };
     const float error = memory_[recent_blocked][b] = mix(memory_[recent_blocked][b], power(blocked), fast);
     const float allowed = memory_[recent_leaked][b] = mix(memory_[recent_leaked][b], power(leaked), fast);
     const float inverse = 1 / power(primary);
     const float cross_scale = 1 / (std::sqrt(power(blocked)) * std::sqrt(power(expected)));
-    const float in_phase = (in_bands_[secondary][b] - in_bands_[blocked][b] - in_bands_[expected][b]) / 2;  // Re(B E*)
+    const float in_phase =
+        (in_bands_[secondary][b] - in_bands_[blocked][b] - in_bands_[expected][b]) / 2;  // Re(B E*)
     aim_[mismatch_now][b] = as_feature(fast_log2(power(blocked) / power(leaked)));
     aim_[mismatch_recent][b] = as_feature(2 * fast_log2((error + floor) / (allowed + floor)));
     aim_[mismatch_slow][b] = as_feature(fast_log2(in_bands_[slow_mismatch][b] + least_share));
     aim_[mismatch_cosine][b] = clamp(cross_scale * in_phase, -1, 1);
     aim_[mismatch_sine][b] = cross_scale * in_bands_[mismatch_phase][b];
-    aim_[mismatch_in_level][b] = as_feature(2 * fast_log2(power(secondary) / (power(expected) + power(leaked))));
+    aim_[mismatch_in_level][b] =
+        as_feature(2 * fast_log2(power(secondary) / (power(expected) + power(leaked))));
     aim_[aim_leak][b] = as_feature(fast_log2(power(leaked) * inverse));
     aim_[aim_level][b] = as_feature(fast_log2(power(expected) * inverse));
-    aim_[spatial_probability][b] = has_spatial * (0.5F + in_bands_[probable][b] * inverse);
+    aim_[spatial_probability][b] = has_spatial * (0.5F + in_bands_[hinted][b] * inverse);
+    aim_[aim_spread][b] = (1 - has_spatial) * min(2 * std::sqrt(in_bands_[hinted][b] * inverse), 4);
   });
 }
 

@@ -9,8 +9,10 @@ class PresenceFeatures {
 public:
   explicit PresenceFeatures(const Framing& framing);
 
-  // With one microphone, `y2` is zero and `pair` false. `spatial` is the back-to-back paper's eq. 12, or null.
-  void compute(const Spectrum& y1, const Spectrum& y2, bool pair, const Request& request, const Bins* spatial);
+  // With one microphone, `y2` is zero and `pair` false. `spatial` is the back-to-back paper's eq. 12, or
+  // null.
+  void compute(const Spectrum& y1, const Spectrum& y2, bool pair, const Request& request,
+               const Bins* spatial);
 
   const FeatureRows& signal() const { return signal_; }
   const FeatureRows& aim() const { return aim_; }
@@ -23,7 +25,7 @@ private:
     secondary,
     cross_real,
     cross_imaginary,
-    whitened,  // by the slow covariance
+    whitened,          // by the slow covariance
     unexplained_fast,  // the share of the power that the covariance's direction does not explain
     unexplained_medium,
     incoherence_fast,  // one less the squared coherence
@@ -34,13 +36,23 @@ private:
     expected,        // |E|^2
     mismatch_phase,  // Im(B E*)
     slow_mismatch,   // blocked over leaked, in the slow covariance
-    probable,        // the spatial probability times |Y1|^2
+    hinted,          // |Y1|^2 times the spatial probability, or else times the aim's variance between places
     measure_count
   };
-  enum Memory { mean_primary, mean_secondary, mean_whitened, recent_primary, recent_blocked, recent_leaked, noise_floor, peak, memory_count };
+  enum Memory {
+    mean_primary,
+    mean_secondary,
+    mean_whitened,
+    recent_primary,
+    recent_blocked,
+    recent_leaked,
+    noise_floor,
+    peak,
+    memory_count
+  };
 
   void measure_signal(const Spectrum& y1, const Spectrum& y2);
-  void measure_aim(const Spectrum& y1, const Spectrum& y2, const Prior& aim, const Bins& spatial);
+  void measure_aim(const Spectrum& y1, const Spectrum& y2, const Prior& aim, const Bins& hint);
   void describe_signal(float pair);
   void describe_aim(float pair, const Request& request, bool spatial);
 
@@ -54,7 +66,8 @@ private:
   float level_now_ = 0;
   float log_peak_level_ = -100;
   CovarianceBins fast_, medium_;
-  CovarianceBins slow_;  // of frames at unit power, which makes it the most frequent sound and so mostly noise
+  CovarianceBins
+      slow_;  // of frames at unit power, which makes it the most frequent sound and so mostly noise
   BinRows<measure_count> in_bins_;
   BandRows<measure_count> in_bands_{};
   BandRows<memory_count> memory_{};

@@ -16,7 +16,8 @@ constexpr float matched_relief = 3;
 
 }  // namespace
 
-const Selection& VoiceSelector::select(const BandRows<half_outputs>& masks, const BandLevels& levels, const Request& request) {
+const Selection& VoiceSelector::select(const BandRows<half_outputs>& masks, const BandLevels& levels,
+                                       const Request& request) {
   const float* voice = masks[0];
   const float* chosen = masks[1];
   const bool may_give_way = request.aim != nullptr && !request.two_sided;
@@ -25,7 +26,9 @@ const Selection& VoiceSelector::select(const BandRows<half_outputs>& masks, cons
   }
   selection_.trust = may_give_way ? ramp(matched_seconds_, least_match, proven_match) : 1;
   selection_.waited = (1 - selection_.trust) * unmatched_seconds_ / longest_wait;
-  const float others = request.voices == mvdr::Voices::all ? 1 : (1 - selection_.trust) * ramp(unmatched_seconds_, patience, longest_wait);
+  const float others = request.voices == mvdr::Voices::all
+                           ? 1
+                           : (1 - selection_.trust) * ramp(unmatched_seconds_, patience, longest_wait);
   for_each_bin(band_count, [this, voice, chosen, others](int b) {
     selection_.voice[0][b] = voice[b];
     selection_.talker[0][b] = mix(chosen[b], voice[b], others);
@@ -34,15 +37,12 @@ const Selection& VoiceSelector::select(const BandRows<half_outputs>& masks, cons
 }
 
 void VoiceSelector::count_speech(const float* voice, const float* chosen, const BandLevels& levels) {
-  // Fourth roots, or the lowest harmonics would decide, and they match any aim.
-  const auto loudness = [&](const auto& share) {
-    return sum_over_bins(band_count, [&](int b) { return share(b) * std::sqrt(std::sqrt(levels.power[0][b])); });
-  };
-  const float spoken = loudness([voice](int b) { return voice[b]; }) + tiny_power;
-  const float seconds = hop_seconds_ * ramp(spoken / loudness([](int /*b*/) { return 1.0F; }), 0.1F, 0.25F);
-  const float matching = ramp(loudness([chosen](int b) { return chosen[b]; }) / spoken, 0.35F, 0.65F);
+  const float spoken = levels.share_of(voice);
+  const float seconds = hop_seconds_ * speaking(spoken);
+  const float matching = ramp(levels.share_of(chosen) / (spoken + tiny_power), 0.35F, 0.65F);
   matched_seconds_ = clamp(matched_seconds_ + seconds * mix(-unmatched_doubt, 1, matching), 0, proven_match);
-  unmatched_seconds_ = clamp(unmatched_seconds_ + seconds * mix(1, -matched_relief, matching), 0, longest_wait);
+  unmatched_seconds_ =
+      clamp(unmatched_seconds_ + seconds * mix(1, -matched_relief, matching), 0, longest_wait);
 }
 
 }  // namespace dualmic::neural

@@ -17,7 +17,8 @@ class VoiceSelector {
 public:
   explicit VoiceSelector(const Framing& framing) : hop_seconds_(static_cast<float>(framing.hop_seconds())) {}
 
-  const Selection& select(const BandRows<half_outputs>& masks, const BandLevels& levels, const Request& request);
+  const Selection& select(const BandRows<half_outputs>& masks, const BandLevels& levels,
+                          const Request& request);
   // For a new aim.
   void forget() { matched_seconds_ = unmatched_seconds_ = 0; }
 

@@ -7,7 +7,8 @@
 asm(".pushsection .rodata\n"
     ".hidden dualmic_weights_begin, dualmic_weights_end\n"
     ".globl dualmic_weights_begin, dualmic_weights_end\n"
-    "dualmic_weights_begin: .incbin \"" DUALMIC_WEIGHTS_PATH "\"\n"
+    "dualmic_weights_begin: .incbin \"" DUALMIC_WEIGHTS_PATH
+    "\"\n"
     "dualmic_weights_end:\n"
     ".popsection");
 extern "C" const char dualmic_weights_begin[], dualmic_weights_end[];
@@ -30,7 +31,8 @@ public:
   void read(const std::string& name, Layer& layer) {
     using Weight = typename Layer::Weight;
     layer = {};
-    read_numbers<Weight>(name, Layer::rows, Layer::columns, [&](int in, int out, Weight weight) { layer.set(in, out, weight); });
+    read_numbers<Weight>(name, Layer::rows, Layer::columns,
+                         [&](int in, int out, Weight weight) { layer.set(in, out, weight); });
   }
 
   bool at_end() const { return rest_.empty(); }
@@ -38,8 +40,10 @@ public:
 private:
   template <class Number, class Take>
   void read_numbers(const std::string& name, int rows, int columns, const Take& take) {
-    const std::string heading = name + " " + std::to_string(rows) + " " + std::to_string(columns) + " " + std::to_string(8 * sizeof(Number));
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(expect(heading, sizeof(Number) * rows * columns));
+    const std::string heading = name + " " + std::to_string(rows) + " " + std::to_string(columns) + " " +
+                                std::to_string(8 * sizeof(Number));
+    const auto* bytes =
+        reinterpret_cast<const std::uint8_t*>(expect(heading, sizeof(Number) * rows * columns));
     for (int row = 0; row < rows; ++row) {
       for (int column = 0; column < columns; ++column, bytes += sizeof(Number)) {
         take(row, column, static_cast<Number>(bytes[0] | bytes[sizeof(Number) - 1] << 8));

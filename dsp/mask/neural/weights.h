@@ -9,11 +9,11 @@
 
 namespace dualmic::neural {
 
-inline constexpr int channels = 32;  // in each band
-inline constexpr int gates = channels / 2;  // each serves two channels
-inline constexpr int side_channels = 16;    // features that a block takes beside them
-inline constexpr int summary_channels = 2;  // the last ones, which each band tells the frame's GRU
-inline constexpr int reply_channels = 4;    // what it hears back
+inline constexpr int channels = 32;          // in each band
+inline constexpr int gates = channels / 2;   // each serves two channels
+inline constexpr int side_channels = 16;     // features that a block takes beside them
+inline constexpr int summary_channels = 2;   // the last ones, which each band tells the frame's GRU
+inline constexpr int reply_channels = 4;     // what it hears back
 inline constexpr int readout_channels = 16;  // one vector, of which only the first few are used
 inline constexpr int frame_units = 96;
 inline constexpr int convolution_taps = 5;
@@ -83,9 +83,9 @@ void for_each_array(const Visit& visit, Networks&... networks) {
   half("gain.", networks.gain...);
 }
 
-// The file is a line of text that names the format, then for each array a line "NAME ROWS COLUMNS BITS" and its
-// rows as little-endian integers: 16 bits in units of 1/4096, or 8 in units of 1/128. Throws Error unless every
-// name and shape is this network's.
+// The file is a line of text that names the format, then for each array a line "NAME ROWS COLUMNS BITS" and
+// its rows as little-endian integers: 16 bits in units of 1/4096, or 8 in units of 1/128. Throws Error unless
+// every name and shape is this network's.
 void read_weights(std::string_view file, Weights& weights);
 
 const Weights& built_in_weights();

@@ -48,7 +48,8 @@ Omlsa::Omlsa(const Framing& framing)
 void Omlsa::estimate_noise(const Spectrum& y1, const Beam& beam, bool keep_all) {
   floor_.track(beam.output);
   floor_weight_ = mix(floor_weight_, floor_bias, settling_rate_);
-  for_each_bin(bins_, [&, bias = floor_weight_, fast = fast_rate_, slow = slow_rate_, spatial_weight = keep_all ? 0 : spatial_bias](int k) {
+  for_each_bin(bins_, [&, bias = floor_weight_, fast = fast_rate_, slow = slow_rate_,
+                       spatial_weight = keep_all ? 0 : spatial_bias](int k) {
     const float blocked_now = norm(beam.blocked[k]);
     const float reference = mix(reference_power_[k], norm(y1[k]), fast);
     const float blocked = mix(blocked_power_[k], blocked_now, fast);
@@ -65,7 +66,8 @@ void Omlsa::estimate_noise(const Spectrum& y1, const Beam& beam, bool keep_all) 
   });
 }
 
-void Omlsa::estimate(const Spectrum& y1, const Beam& beam, const Bins* spatial_probability, bool keep_all, Bins& gains) {
+void Omlsa::estimate(const Spectrum& y1, const Beam& beam, const Bins* spatial_probability, bool keep_all,
+                     Bins& gains) {
   constexpr float most_snr = 1e6F;
   estimate_noise(y1, beam, keep_all);
   const Spectrum& output = beam.output;

@@ -13,7 +13,8 @@ public:
   explicit Omlsa(const Framing& framing);
 
   // `spatial_probability` may be null. With `keep_all`, only the stationary floor counts as noise.
-  void estimate(const Spectrum& y1, const Beam& beam, const Bins* spatial_probability, bool keep_all, Bins& gain);
+  void estimate(const Spectrum& y1, const Beam& beam, const Bins* spatial_probability, bool keep_all,
+                Bins& gain);
   // From 0 to 1: how far speech dominates each bin.
   const Bins& presence() const { return presence_; }
 

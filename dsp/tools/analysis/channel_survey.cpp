@@ -13,12 +13,19 @@ constexpr double silent_below_loudest_db = 45;
 }  // namespace
 
 ChannelSurvey::ChannelSurvey(int channels)
-    : channels_(channels), sum_(channels), energy_(channels), peak_(channels), last_(channels), change_(channels), change_products_(channels_ * channels_) {}
+    : channels_(channels),
+      sum_(channels),
+      energy_(channels),
+      peak_(channels),
+      last_(channels),
+      change_(channels),
+      change_products_(channels_ * channels_) {}
 
 void ChannelSurvey::add(std::span<const float> interleaved) {
   for (; !interleaved.empty(); interleaved = interleaved.subspan(channels_), ++frames_) {
     for (std::size_t c = 0; c < channels_; ++c) {
-      const double sample = std::abs(interleaved[c]) <= InputConditioner::absurd_magnitude ? interleaved[c] : 0;
+      const double sample =
+          std::abs(interleaved[c]) <= InputConditioner::absurd_magnitude ? interleaved[c] : 0;
       sum_[c] += sample;
       energy_[c] += sample * sample;
       peak_[c] = std::max(peak_[c], std::abs(sample));
@@ -46,7 +53,8 @@ std::vector<ChannelSummary> ChannelSurvey::summaries() const {
       channel.kind = Kind::silent;
     }
     for (std::size_t earlier = 0; earlier < c && channel.kind == Kind::microphone; ++earlier) {
-      const double shared = std::pow(change_product(c, earlier), 2) / (change_product(c, c) * change_product(earlier, earlier));
+      const double shared =
+          std::pow(change_product(c, earlier), 2) / (change_product(c, c) * change_product(earlier, earlier));
       if (channels[earlier].kind == Kind::microphone && 1 - shared < faults::thresholds.duplicated.on) {
         channel.kind = Kind::copy;
         channel.original = static_cast<int>(earlier);

@@ -26,7 +26,9 @@ public:
   std::vector<ChannelSummary> summaries() const;
 
 private:
-  double change_product(std::size_t first, std::size_t second) const { return change_products_[first * channels_ + second]; }
+  double change_product(std::size_t first, std::size_t second) const {
+    return change_products_[first * channels_ + second];
+  }
 
   std::size_t channels_;
   double frames_ = 0;

@@ -1,18 +1,11 @@
 #include "tools/analysis/csv.h"
 
+#include <glib.h>
+
 #include <algorithm>
 #include <charconv>
 
 namespace dualmic::offline {
-namespace {
-
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-}
-
-}  // namespace
 
 std::string_view CsvReader::take_line() {
   const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
@@ -49,11 +42,11 @@ std::optional<double> cell_number(std::string_view cell, char decimal_mark) {
   if (cell.size() > max_length) {
     return std::nullopt;
   }
-  std::string text(cell);
-  for (const char* filler : {" ", "\t", "'", "\u00a0", "\u202f", "\u2019", "\u00b0"}) {
-    replace_all(text, filler, "");
-  }
-  replace_all(text, "\u2212", "-");
+  g_autoptr(GString) plain = g_string_new_len(cell.data(), std::ssize(cell));
+  g_string_replace(plain, "\u00a0", "", 0);
+  g_string_replace(plain, "\u2212", "-", 0);
+  std::string text(plain->str, plain->len);
+  std::erase_if(text, [](char character) { return g_ascii_isspace(character); });
   const char group_mark = decimal_mark == '.' ? ',' : '.';
   for (auto at = text.find(group_mark); at != std::string::npos; at = text.find(group_mark)) {
     if (std::min(text.find_first_not_of("0123456789", at + 1), text.size()) != at + 4) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "faults/monitor.h"
+#include "engine/fault_watch.h"
 #include "faults/thresholds.h"
 #include "tools/analysis/sound_field.h"
 
@@ -55,11 +55,8 @@ void recommend_settings(Diagnosis& diagnosis, double tilt_db) {
 class Examination::State {
 public:
   explicit State(const Framing& framing)
-      : framing_(framing),
-        analyser_(framing),
-        monitor_(framing),
-        field_(framing) {
-    monitor_.update(Settings::defaults(Method::mvdr), {});
+      : framing_(framing), analyser_(framing), watch_(framing), field_(framing) {
+    watch_.monitor.update(Settings::defaults(Method::mvdr), {});
   }
 
   void add(std::span<const float> interleaved) {
@@ -76,8 +73,10 @@ public:
   }
 
   Diagnosis diagnosis() const {
-    Diagnosis result{
-        .seconds = seconds(), .silent = silent_, .rejected_samples = rejected_samples_, .findings = findings_};
+    Diagnosis result{.seconds = seconds(),
+                     .silent = silent_,
+                     .rejected_samples = rejected_samples_,
+                     .findings = findings_};
     std::ranges::stable_sort(result.findings, std::greater{}, &Finding::seconds);
     if (!result.silent) {
       const FieldEstimate field = field_.estimate();
@@ -103,11 +102,11 @@ private:
       return;
     }
     silent_ = false;
-    monitor_.observe(frame);
+    watch_.observe(frame);
     if (frame.complete) {
       field_.add(frame.spectra);
     }
-    if (const faults::Fault fault = monitor_.fault()) {
+    if (const faults::Fault fault = watch_.monitor.fault()) {
       auto finding = std::ranges::find(findings_, fault, &Finding::fault);
       if (finding == findings_.end()) {
         const double start = std::max(seconds() - faults::thresholds.warning_seconds, 0.0);
@@ -120,7 +119,7 @@ private:
   Framing framing_;
   Analyser analyser_;
   bool rejected_samples_ = false;
-  faults::Monitor monitor_;
+  FaultWatch watch_;
   SoundField field_;
   std::size_t frames_ = 0;
   bool silent_ = true;

@@ -106,7 +106,7 @@ std::optional<Layout> layout_of(std::string_view line, char separator) {
 Layout read_headings(CsvReader& reader) {
   while (!reader.at_end() && reader.line() <= max_title_lines) {
     const std::string_view line = reader.take_line();
-    for (const char separator : {',', ';', '\t', '|'}) {
+    for (const char separator : {',', ';', '\t'}) {
       if (const auto layout = layout_of(line, separator)) {
         return *layout;
       }

@@ -7,14 +7,19 @@ namespace {
 class FilteredPart {
 public:
   FilteredPart(const Stereo& part, const Framing& framing, bool remove_offset)
-      : part_(part), framing_(framing), analyser_(framing), synthesiser_(framing), output_(part.frames() + 2L * framing.size) {
+      : part_(part),
+        framing_(framing),
+        analyser_(framing),
+        synthesiser_(framing),
+        output_(part.frames() + 2L * framing.size) {
     analyser_.set_remove_offset(remove_offset);
   }
 
   void run_hop(const OutputFilters& filters) {
     const FlushDenormals flush;
     const std::size_t start = std::min(position_, part_.frames());
-    analyser_.add(part_.samples.data() + 2 * start, static_cast<int>(std::min<std::size_t>(framing_.hop, part_.frames() - start)));
+    analyser_.add(part_.samples.data() + 2 * start,
+                  static_cast<int>(std::min<std::size_t>(framing_.hop, part_.frames() - start)));
     synthesiser_.add(analyser_.analyse(), filters, 1);
     synthesiser_.read(0, framing_.hop, &output_[position_], 1);
     position_ += framing_.hop;
@@ -87,7 +92,9 @@ Components unfiltered_components(const Stereo& mixture, const Stereo& speech, co
   if (settings.primary_channel != static_cast<int>(turned)) {
     passthrough.left.swap_inputs();
   }
-  const auto pass = [&](const Stereo& part) { return FilteredPart(part, framing, !settings.bypass).finish(passthrough); };
+  const auto pass = [&](const Stereo& part) {
+    return FilteredPart(part, framing, !settings.bypass).finish(passthrough);
+  };
   return {pass(speech), pass(noise_of(mixture, speech))};
 }
 

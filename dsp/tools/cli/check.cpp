@@ -49,7 +49,8 @@ Findings examine(AudioStream& stream, std::optional<Pair> pair, double most_seco
     if (block.empty()) {
       break;
     }
-    block = block.first(static_cast<std::size_t>(std::min(frames_left * channels, static_cast<double>(block.size()))));
+    block = block.first(
+        static_cast<std::size_t>(std::min(frames_left * channels, static_cast<double>(block.size()))));
     frames_left -= static_cast<double>(block.size()) / channels;
     survey.add(block);
     held.insert(held.end(), block.begin(), block.end());
@@ -65,7 +66,9 @@ Findings examine(AudioStream& stream, std::optional<Pair> pair, double most_seco
   examine_held(chosen);
   Findings findings{survey.summaries(), chosen, examination.diagnosis()};
   if (channels == 1) {
-    std::erase_if(findings.diagnosis.findings, [](const offline::Finding& finding) { return finding.fault.kind == faults::FaultKind::duplicated; });
+    std::erase_if(findings.diagnosis.findings, [](const offline::Finding& finding) {
+      return finding.fault.kind == faults::FaultKind::duplicated;
+    });
   }
   return findings;
 }
@@ -79,9 +82,15 @@ std::string kind_in_words(const ChannelSummary& channel) {
 
 Table channel_table(std::span<const ChannelSummary> channels) {
   Table table{"channels",
-              {{"channel", "Channel"}, {"level_db", "Level (dBFS)", 1}, {"peak_db", "Peak (dBFS)", 1}, {"offset", "DC", 4}, {"kind", "What it is"}}};
+              {{"channel", "Channel"},
+               {"level_db", "Level (dBFS)", 1},
+               {"peak_db", "Peak (dBFS)", 1},
+               {"offset", "DC", 4},
+               {"kind", "What it is"}}};
   for (const ChannelSummary& channel : channels) {
-    table.rows.push_back({static_cast<double>(table.rows.size()), channel.level_db, db_from_power(channel.peak * channel.peak), channel.offset, kind_in_words(channel)});
+    table.rows.push_back({static_cast<double>(table.rows.size()), channel.level_db,
+                          db_from_power(channel.peak * channel.peak), channel.offset,
+                          kind_in_words(channel)});
   }
   return table;
 }
@@ -186,7 +195,8 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& pat
     throw UsageError("give either a file or --source");
   }
 
-  const auto stream = live ? open_live_source(source, choice.channels_needed()) : open_sound_file(paths[0], track);
+  const auto stream =
+      live ? open_live_source(source, choice.channels_needed()) : open_sound_file(paths[0], track);
   const bool mono = stream->channels() == 1 && !choice.chosen();
   std::optional<Pair> given;
   if (mono || choice.chosen() || stream->channels() == 2) {

@@ -125,7 +125,8 @@ struct Invocation final : Job {
   Report report;
 };
 
-Invocation::Invocation(CommandLine& line) : options(line, Method::back_to_back), overwriting(line), report(line) {
+Invocation::Invocation(CommandLine& line)
+    : options(line, Method::back_to_back), overwriting(line), report(line) {
   line.add({"output", "FILE", "The profile to write", 'o'}, output);
   line.add({"write-chirp", "FILE", "Only write the sweep to play, as WAV"}, chirp_output);
   chirp_options.add_to(line);

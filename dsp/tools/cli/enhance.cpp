@@ -44,7 +44,8 @@ void enhance_file(const FilePair& job, const Plan& plan, const std::function<voi
   const auto sound = open_sound_file(job.input, plan.track);
   // --channels reaches further than input-channels does.
   const bool picks = plan.pair.chosen() || sound->channels() > most_input_channels;
-  const std::array pair = plan.pair.chosen() ? plan.pair.among(sound->channels(), job.input) : plan.settings.input_channels.both();
+  const std::array pair = plan.pair.chosen() ? plan.pair.among(sound->channels(), job.input)
+                                             : plan.settings.input_channels.both();
   Settings settings = plan.settings;
   if (picks) {
     set_parameter(settings, "input-channels", "0,1");
@@ -71,7 +72,9 @@ void enhance_file(const FilePair& job, const Plan& plan, const std::function<voi
     }
     enhanced.resize(frames * channels);
     write(enhancer.process(picks ? picked.data() : block.data(), frames, enhanced.data(), channels));
-    advance(sound->expected_seconds() > 0 ? static_cast<double>(frames) / sound->rate() / sound->expected_seconds() : 0);
+    advance(sound->expected_seconds() > 0
+                ? static_cast<double>(frames) / sound->rate() / sound->expected_seconds()
+                : 0);
   }
   enhanced.resize(enhancer.held() * channels);
   write(enhancer.drain(enhanced.data(), channels));
@@ -140,7 +143,8 @@ struct Invocation final : Job {
 Invocation::Invocation(CommandLine& line) : options(line), plan(line) {
   plan.pair.add_option(line);
   add_track_option(line, plan.track);
-  line.add_flag("stereo", "Write two channels: the same twice, or front and rear with --look both", plan.stereo);
+  line.add_flag("stereo", "Write two channels: the same twice, or front and rear with --look both",
+                plan.stereo);
   line.add_flag("allow-loss", "Leave out tracks that the type of OUT cannot hold", plan.allow_loss);
   line.add({"into", "FOLDER", "Enhance each IN to a file of the same name there"}, folder);
   line.add_handler({"jobs", "COUNT", "Files at a time (default: one for each core)", 'j'},

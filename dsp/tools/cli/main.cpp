@@ -35,7 +35,9 @@ int run_command(const Command& command, std::vector<std::string> words) {
       return print(help_text(command, !line.given("help")));
     }
     if (arguments.size() < command.fewest_arguments || arguments.size() > command.most_arguments) {
-      throw UsageError(formatted("too %s arguments: it takes %s", arguments.size() < command.fewest_arguments ? "few" : "many", command.arguments));
+      throw UsageError(formatted("too %s arguments: it takes %s",
+                                 arguments.size() < command.fewest_arguments ? "few" : "many",
+                                 command.arguments));
     }
     return job->run(line, arguments);
   } catch (const UsageError& error) {

@@ -76,7 +76,8 @@ struct Invocation final : Job {
   Report report;
 };
 
-Invocation::Invocation(CommandLine& line) : options(line, Method::back_to_back), overwriting(line), report(line) {
+Invocation::Invocation(CommandLine& line)
+    : options(line, Method::back_to_back), overwriting(line), report(line) {
   line.add({"output", "FILE", "The profile to write", 'o'}, output);
   line.add_handler({"features", "NAME,...", "Some of " + alternatives(spatial_features) + " (default: all)"},
                    [&](const std::string& list) { features = features_named(list); });

@@ -33,7 +33,8 @@ View<const float> view(const Matrix<Rows, Columns>& matrix) {
 
 // For a layer that has turned `count` rows of input into rows of output: adds the gradient of its weights.
 template <int Width, int In, int Out>
-void add_weight_gradient(View<const float> input, View<const float> of_output, int count, Matrix<In, Out>& gradient) {
+void add_weight_gradient(View<const float> input, View<const float> of_output, int count,
+                         Matrix<In, Out>& gradient) {
   multiply<Width, In, Out, Store::add, float>(input.transposed(), of_output, count, {gradient.values, Out});
 }
 
@@ -50,7 +51,8 @@ class BlockGradient {
 public:
   using FloatBlock = BlockWeights<FloatingPoint, Side>;
 
-  BlockGradient(const BlockWeights<FixedPoint, Side>& fixed_point, const FloatBlock& weights, float log_pace, FloatBlock& gradient)
+  BlockGradient(const BlockWeights<FixedPoint, Side>& fixed_point, const FloatBlock& weights, float log_pace,
+                FloatBlock& gradient)
       : block_(fixed_point, log_pace),
         weights_(weights),
         gradient_(gradient),
@@ -61,17 +63,21 @@ public:
 
   // After enter(): the block's output.
   const BlockState& output(const BlockInput& input, const BlockState& after) {
-    for_each_element<band_count, channels>([&](int b, int c) { work_[b][c] = input[b][c] + block_.entered(b)[c] + after[b][c]; });
+    for_each_element<band_count, channels>(
+        [&](int b, int c) { work_[b][c] = input[b][c] + block_.entered(b)[c] + after[b][c]; });
     return work_;
   }
 
-  // After enter(). `of_channels` comes in as the gradient of the block's output, and leaves as that of its input.
-  void step(const BlockInput& input, const BlockState& before, const BlockState& after, BlockInput& of_channels) {
+  // After enter(). `of_channels` comes in as the gradient of the block's output, and leaves as that of its
+  // input.
+  void step(const BlockInput& input, const BlockState& before, const BlockState& after,
+            BlockInput& of_channels) {
     through_cell(before, after, of_channels);
     through_convolution(of_channels);
     add_weight_gradient<Width>(view(input), view(work_), band_count, gradient_.entry);
     for_each_element<band_count, side_channels>([&](int b, int c) { of_channels[b][channels + c] = 0; });
-    multiply<Width, band_count, BlockInput::columns, Store::add, float>(view(work_), view(*entry_), channels, {of_channels.values, BlockInput::columns});
+    multiply<Width, band_count, BlockInput::columns, Store::add, float>(
+        view(work_), view(*entry_), channels, {of_channels.values, BlockInput::columns});
   }
 
 private:
@@ -100,7 +106,8 @@ private:
     }
     add_weight_gradient<Width>(view(work_), view(of_cell_), band_count, gradient_.cell);
     add_rows(of_cell_, gradient_.cell_bias);
-    multiply<Width, band_count, channels, Store::replace, float>(view(of_cell_), view(*cell_), channels + gates, {of_convolved_[reach], channels});
+    multiply<Width, band_count, channels, Store::replace, float>(
+        view(of_cell_), view(*cell_), channels + gates, {of_convolved_[reach], channels});
   }
 
   // Leaves the gradient of the dense layer's result in work_.
@@ -133,7 +140,8 @@ private:
 
 // Returns the gradient of each frame's summary. The layers that are not recurrent take all frames at once.
 template <int Width>
-Bins through_gru(const GruWeights<FloatingPoint>& weights, Tape tape, std::span<const BlockInput> of_channels, GruWeights<FloatingPoint>& gradient) {
+Bins through_gru(const GruWeights<FloatingPoint>& weights, Tape tape, std::span<const BlockInput> of_channels,
+                 GruWeights<FloatingPoint>& gradient) {
   constexpr int group = 16;
   const auto frames = static_cast<int>(of_channels.size());
   Bins summaries(frames * summary_size);
@@ -145,16 +153,20 @@ Bins through_gru(const GruWeights<FloatingPoint>& weights, Tape tape, std::span<
   for (std::ptrdiff_t t = 0; t < frames; ++t) {
     std::copy_n(tape[t + 1].summary.values, summary_size, &summaries[t * summary_size]);
     for (std::ptrdiff_t b = 0; b < band_count; ++b) {
- std::copy_n(&of_channels[t][b][channels], reply_channels, &of_replies[t * reply_size + b * reply_channels]);
-}
+      std::copy_n(&of_channels[t][b][channels], reply_channels,
+                  &of_replies[t * reply_size + b * reply_channels]);
+    }
   }
 
   Bins of_states(frames * frame_units);
   const auto output = transposed<frame_units>(weights.output);
   for (std::ptrdiff_t t = 0; t < frames; t += group) {
-    multiply<Width, group, frame_units, Store::replace, float>({&of_replies[t * reply_size], reply_size}, view(*output), reply_size, {&of_states[t * frame_units], frame_units});
+    multiply<Width, group, frame_units, Store::replace, float>({&of_replies[t * reply_size], reply_size},
+                                                               view(*output), reply_size,
+                                                               {&of_states[t * frame_units], frame_units});
   }
-  add_weight_gradient<Width>({&states[frame_units], frame_units}, {of_replies.data(), reply_size}, frames, gradient.output);
+  add_weight_gradient<Width>({&states[frame_units], frame_units}, {of_replies.data(), reply_size}, frames,
+                             gradient.output);
 
   Bins of_fresh(frames * gate_units);
   Bins of_recalled(frames * gate_units);
@@ -171,20 +183,26 @@ Bins through_gru(const GruWeights<FloatingPoint>& weights, Tape tape, std::span<
       const float candidate = now.candidate[0][i];
       const float of_candidate = total * (1 - keep) * (1 - square(candidate));
       recalled[i] = fresh[i] = of_candidate * now.recalled[0][i] * reset * (1 - reset);
-      recalled[frame_units + i] = fresh[frame_units + i] = total * (states[t * frame_units + i] - candidate) * keep * (1 - keep);
+      recalled[frame_units + i] = fresh[frame_units + i] =
+          total * (states[t * frame_units + i] - candidate) * keep * (1 - keep);
       fresh[2 * frame_units + i] = of_candidate;
       recalled[2 * frame_units + i] = of_candidate * reset;
       carried[0][i] = total * keep;
     });
     for_each_element<1, gate_units>([&](int /*row*/, int i) { gradient.bias[0][i] += fresh[i]; });
-    multiply<Width, 1, frame_units, Store::add, float>({recalled, 0}, view(*recurrent), gate_units, {carried.values, 0});
+    multiply<Width, 1, frame_units, Store::add, float>({recalled, 0}, view(*recurrent), gate_units,
+                                                       {carried.values, 0});
   }
-  add_weight_gradient<Width>({states.data(), frame_units}, {of_recalled.data(), gate_units}, frames, gradient.recurrent);
-  add_weight_gradient<Width>({summaries.data(), summary_size}, {of_fresh.data(), gate_units}, frames, gradient.input);
+  add_weight_gradient<Width>({states.data(), frame_units}, {of_recalled.data(), gate_units}, frames,
+                             gradient.recurrent);
+  add_weight_gradient<Width>({summaries.data(), summary_size}, {of_fresh.data(), gate_units}, frames,
+                             gradient.input);
 
   const auto input = transposed<summary_size>(weights.input);
   for (std::ptrdiff_t t = 0; t < frames; t += group) {
-    multiply<Width, group, summary_size, Store::replace, float>({&of_fresh[t * gate_units], gate_units}, view(*input), gate_units, {&summaries[t * summary_size], summary_size});
+    multiply<Width, group, summary_size, Store::replace, float>({&of_fresh[t * gate_units], gate_units},
+                                                                view(*input), gate_units,
+                                                                {&summaries[t * summary_size], summary_size});
   }
   return summaries;
 }
@@ -198,14 +216,19 @@ void backpropagate(const HalfParameters& parameters, Tape tape, std::span<const 
     const auto& [fixed_point, weights, log_pace] = parameters;
     const auto readout = transposed<channels>(weights.readout);
     Readout of_readout{};
-    BlockGradient<width, reply_channels> second(fixed_point.second, weights.second, log_pace, gradient.second);
+    BlockGradient<width, reply_channels> second(fixed_point.second, weights.second, log_pace,
+                                                gradient.second);
     for (std::size_t t = of_outputs.size(); t-- > 0;) {
       const HalfState& now = tape[t + 1];
-      for_each_element<half_outputs, band_count>([&](int c, int b) { of_readout[b][c] = of_outputs[t][c][b] * now.outputs[c][b] * (1 - now.outputs[c][b]); });
+      for_each_element<half_outputs, band_count>([&](int c, int b) {
+        of_readout[b][c] = of_outputs[t][c][b] * now.outputs[c][b] * (1 - now.outputs[c][b]);
+      });
       second.enter(now.second_input);
-      add_weight_gradient<width>(view(second.output(now.second_input, now.second)), view(of_readout), band_count, gradient.readout);
+      add_weight_gradient<width>(view(second.output(now.second_input, now.second)), view(of_readout),
+                                 band_count, gradient.readout);
       add_rows(of_readout, gradient.readout_bias);
-      multiply<width, band_count, channels, Store::add, float>(view(of_readout), view(*readout), half_outputs, {of_channels[t].values, BlockInput::columns});
+      multiply<width, band_count, channels, Store::add, float>(view(of_readout), view(*readout), half_outputs,
+                                                               {of_channels[t].values, BlockInput::columns});
       second.step(now.second_input, tape[t].second, now.second, of_channels[t]);
     }
     const Bins of_summaries = through_gru<width>(weights.gru, tape, of_channels, gradient.gru);
@@ -213,7 +236,8 @@ void backpropagate(const HalfParameters& parameters, Tape tape, std::span<const 
     for (auto t = std::ssize(of_outputs); t-- > 0;) {
       const HalfState& now = tape[t + 1];
       for_each_element<band_count, summary_channels>([&](int b, int c) {
-        of_channels[t][b][channels - summary_channels + c] += of_summaries[t * summary_size + b * summary_channels + c];
+        of_channels[t][b][channels - summary_channels + c] +=
+            of_summaries[t * summary_size + b * summary_channels + c];
       });
       first.enter(now.first_input);
       first.step(now.first_input, tape[t].first, now.first, of_channels[t]);

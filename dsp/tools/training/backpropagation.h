@@ -24,9 +24,9 @@ struct HalfParameters {
   float log_pace;
 };
 
-// Adds to `gradient`. For each frame, `of_outputs` is the gradient of the outputs, and `of_channels` that of the
-// channels which leave the half; on return it is that of the channels which entered. The frames are a multiple
-// of 16.
+// Adds to `gradient`. For each frame, `of_outputs` is the gradient of the outputs, and `of_channels` that of
+// the channels which leave the half; on return it is that of the channels which entered. The frames are a
+// multiple of 16.
 void backpropagate(const HalfParameters& parameters, Tape tape, std::span<const OutputRows> of_outputs,
                    std::span<neural::BlockInput> of_channels, FloatHalf& gradient);
 

@@ -15,11 +15,15 @@ constexpr float shortfall_weight = 25;  // on top, where the output is too faint
 constexpr float phase_weight = 40;
 constexpr float energy_weight = 0.6F;
 constexpr float negligible_error = 0.002F;
-constexpr float mask_weight = 12;
+constexpr float mask_weight = 7;
+constexpr float mask_shortfall_ratio = 1.6F;
 // The other terms would rather give up on a hard syllable than risk its noise; this one forbids that.
 constexpr std::size_t syllable_frames = 16;
-constexpr float lost_weight = 2.5F;
+constexpr float lost_weight = 3;
 constexpr float enough_kept = 0.85F;
+// Below this share a word is as good as gone, which is worse than letting another voice through.
+constexpr float barely_kept = 0.55F;
+constexpr float muted_weight = 25;
 constexpr float negligible_voice = 0.006F;
 
 inline float compressed(float power) { return fast_exp2(compression * fast_log2(power)); }
@@ -46,7 +50,8 @@ Loss::Loss(const Framing& framing)
   from_bins_.apply<1>({emphasis_.data(), 0}, {band_emphasis_.values, 0});
 }
 
-void Loss::of_masks(std::span<const FrameTruth> truth, std::span<const OutputRows> masks, std::span<OutputRows> gradient, LossTerms& terms) {
+void Loss::of_masks(std::span<const FrameTruth> truth, std::span<const OutputRows> masks,
+                    std::span<OutputRows> gradient, LossTerms& terms) {
   const float weight = mask_weight / static_cast<float>(truth.size());
   for (std::size_t frame = 0; frame < truth.size(); ++frame) {
     for_each_bin(bins_, [this, &now = truth[frame]](int k) {
@@ -57,22 +62,28 @@ void Loss::of_masks(std::span<const FrameTruth> truth, std::span<const OutputRow
     neural::BandRows<3> bands;
     to_bands_.apply<3>(std::as_const(powers_).view(), {bands.values, band_count});
     for (const int row : {0, 1}) {
-      terms.masks += sum_over_bins(band_count, [&, weight, mask = masks[frame][row], slope = gradient[frame][row], wanted = bands[row]](int b) {
+      terms.masks += sum_over_bins(band_count, [&, weight, mask = masks[frame][row],
+                                                slope = gradient[frame][row], wanted = bands[row]](int b) {
         const float power = square(floored(mask[b])) * bands[2][b] + faint;
         const float magnitude = compressed(power);
         const float error = magnitude - compressed(wanted[b] + faint);
-        const float share = weight * (band_emphasis_[0][b] + 0.5F / band_count) / 1.5F;
-        slope[b] = share * 4 * error * compression * magnitude / power * floored(mask[b]) * bands[2][b] * (1 - gain_floor);
+        const float share =
+            weight * (band_emphasis_[0][b] + 0.5F / band_count) * (error < 0 ? mask_shortfall_ratio : 1);
+        slope[b] = share * 4 * error * compression * magnitude / power * floored(mask[b]) * bands[2][b] *
+                   (1 - gain_floor);
         return share * square(error);
       });
     }
   }
 }
 
-void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRows> gains, std::span<OutputRows> gradient, LossTerms& terms) {
+void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRows> gains,
+                    std::span<OutputRows> gradient, LossTerms& terms) {
   const std::size_t frames = truth.size();
   const float per_frame = 1 / static_cast<float>(frames);
-  const auto spread = [&](std::size_t frame) { to_bins_.apply<2>({gains[frame].values, band_count}, gains_.view()); };
+  const auto spread = [&](std::size_t frame) {
+    to_bins_.apply<2>({gains[frame].values, band_count}, gains_.view());
+  };
 
   float error_energy = negligible_error;
   std::vector<float> wanted(frames / syllable_frames);
@@ -80,10 +91,17 @@ void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRow
   for (std::size_t frame = 0; frame < frames; ++frame) {
     spread(frame);
     const FrameTruth& now = truth[frame];
-    const auto output = [&](int k) { return floored(gains_[0][k]) * (now.input[k] - gains_[1][k] * now.cancelled[k]); };
-    error_energy += per_frame * sum_over_bins(bins_, [&](int k) { return emphasis_[k] * norm(output(k) - now.wanted[k]); });
-    wanted[frame / syllable_frames] += sum_over_bins(bins_, [&](int k) { return audible_[k] * norm(now.wanted[k]); }) / syllable_frames;
-    kept[frame / syllable_frames] += sum_over_bins(bins_, [&](int k) { return audible_[k] * (output(k) * conj(now.wanted[k])).re; }) / syllable_frames;
+    const auto output = [&](int k) {
+      return floored(gains_[0][k]) * (now.input[k] - gains_[1][k] * now.cancelled[k]);
+    };
+    error_energy += per_frame * sum_over_bins(bins_, [&](int k) {
+                      return emphasis_[k] * norm(output(k) - now.wanted[k]);
+                    });
+    wanted[frame / syllable_frames] +=
+        sum_over_bins(bins_, [&](int k) { return audible_[k] * norm(now.wanted[k]); }) / syllable_frames;
+    kept[frame / syllable_frames] +=
+        sum_over_bins(bins_, [&](int k) { return audible_[k] * (output(k) * conj(now.wanted[k])).re; }) /
+        syllable_frames;
   }
   terms.energy += energy_weight * std::log10(error_energy);
 
@@ -91,9 +109,11 @@ void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRow
     const std::size_t syllable = frame / syllable_frames;
     const float scale = 1 / (wanted[syllable] + negligible_voice);
     const float lost = max(enough_kept * wanted[syllable] - kept[syllable], 0) * scale;
-    terms.lost += per_frame * lost_weight * square(lost);
+    const float muted = max(barely_kept * wanted[syllable] - kept[syllable], 0) * scale;
+    terms.lost += per_frame * (lost_weight * square(lost) + muted_weight * square(muted));
     spread(frame);
-    const Slopes slopes{.error_energy = energy_weight / (error_energy * std::numbers::ln10_v<float>), .agreement = -2 * lost_weight * lost * scale};
+    const Slopes slopes{.error_energy = energy_weight / (error_energy * std::numbers::ln10_v<float>),
+                        .agreement = -2 * (lost_weight * lost + muted_weight * muted) * scale};
     terms.spectral += per_frame * frame_gradient(truth[frame], slopes, per_frame, gradient[frame]);
   }
 }
@@ -117,15 +137,19 @@ float Loss::frame_gradient(const FrameTruth& truth, Slopes slopes, float weight,
     const float error = magnitude - target;
     const float inverse_lengths = 1 / std::sqrt(zz * xx);
     const float cosine = zx * inverse_lengths;
-    const float by_magnitude = 2 * magnitude_weight * error + 2 * shortfall_weight * min(error, 0) + phase_weight * target * (1 - cosine);
+    const float by_magnitude = 2 * magnitude_weight * error + 2 * shortfall_weight * min(error, 0) +
+                               phase_weight * target * (1 - cosine);
 
     // The slopes of the whole loss by the output's power, by Re(output X*) and by the cosine.
-    const float by_power = emphasis_[k] * (by_magnitude * compression * magnitude / power + slopes.error_energy);
+    const float by_power =
+        emphasis_[k] * (by_magnitude * compression * magnitude / power + slopes.error_energy);
     const float by_agreement = audible_[k] * slopes.agreement - 2 * emphasis_[k] * slopes.error_energy;
     const float by_cosine = -emphasis_[k] * phase_weight * magnitude * target;
     slopes_[0][k] = weight * (1 - gain_floor) * (by_power * 2 * gain * zz + by_agreement * zx);
-    slopes_[1][k] = weight * (by_cosine * (cosine * zc / zz - cx * inverse_lengths) - by_power * 2 * square(gain) * zc - by_agreement * gain * cx);
-    return emphasis_[k] * (magnitude_weight * square(error) + shortfall_weight * square(min(error, 0)) + phase_weight * magnitude * target * (1 - cosine));
+    slopes_[1][k] = weight * (by_cosine * (cosine * zc / zz - cx * inverse_lengths) -
+                              by_power * 2 * square(gain) * zc - by_agreement * gain * cx);
+    return emphasis_[k] * (magnitude_weight * square(error) + shortfall_weight * square(min(error, 0)) +
+                           phase_weight * magnitude * target * (1 - cosine));
   });
   from_bins_.apply<2>(std::as_const(slopes_).view(), {gradient.values, band_count});
   return spectral;

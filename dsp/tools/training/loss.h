@@ -32,8 +32,10 @@ public:
   explicit Loss(const Framing& framing);
 
   // Each adds to `terms`. The number of frames is a multiple of 16.
-  void of_masks(std::span<const FrameTruth> truth, std::span<const OutputRows> masks, std::span<OutputRows> gradient, LossTerms& terms);
-  void of_gains(std::span<const FrameTruth> truth, std::span<const OutputRows> gains, std::span<OutputRows> gradient, LossTerms& terms);
+  void of_masks(std::span<const FrameTruth> truth, std::span<const OutputRows> masks,
+                std::span<OutputRows> gradient, LossTerms& terms);
+  void of_gains(std::span<const FrameTruth> truth, std::span<const OutputRows> gains,
+                std::span<OutputRows> gradient, LossTerms& terms);
 
 private:
   // The derivatives of the terms that span many frames.

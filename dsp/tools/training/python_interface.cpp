@@ -24,9 +24,10 @@ const char* trainer_arrays() {
     const auto weights = std::make_unique<FloatWeights>();
     dualmic::neural::for_each_array(
         [&](const std::string& name, auto& array, auto& fixed_point) {
- const int bits = sizeof fixed_point < sizeof array / 2 ? 8 : 16;
+          const int bits = sizeof fixed_point < sizeof array / 2 ? 8 : 16;
           const std::ptrdiff_t offset = array.values - reinterpret_cast<float*>(weights.get());
-          lines += name + " " + std::to_string(array.rows) + " " + std::to_string(array.columns) + " " + std::to_string(bits) + " " + std::to_string(offset) + "\n";
+          lines += name + " " + std::to_string(array.rows) + " " + std::to_string(array.columns) + " " +
+                   std::to_string(bits) + " " + std::to_string(offset) + "\n";
         },
         *weights, *std::make_unique<dualmic::neural::Weights>());
     return lines;
@@ -43,7 +44,8 @@ Trainer* trainer_new(int streams, std::uint64_t seed) {
 }
 
 // `kind` counts through speakers, performers, noises and responses. The samples must stay where they are.
-void trainer_add_clip(Trainer* trainer, int kind, const std::int16_t* samples, std::size_t count, double weight) {
+void trainer_add_clip(Trainer* trainer, int kind, const std::int16_t* samples, std::size_t count,
+                      double weight) {
   auto& [speakers, performers, noises, responses] = trainer->sources;
   std::array{&speakers, &performers, &noises, &responses}.at(kind)->add({samples, count}, weight);
 }
@@ -53,7 +55,8 @@ void trainer_load_weights(Trainer* trainer, const char* file, std::size_t size) 
 }
 
 // Different streams may run on different threads. It adds to the gradient.
-void trainer_run_chunk(Trainer* trainer, int stream, const FloatWeights* weights, FloatWeights* gradient, dualmic::training::LossTerms* terms) {
+void trainer_run_chunk(Trainer* trainer, int stream, const FloatWeights* weights, FloatWeights* gradient,
+                       dualmic::training::LossTerms* terms) {
   *terms = trainer->streams.at(stream).run_chunk(trainer->fixed_point, *weights, *gradient);
 }
 }

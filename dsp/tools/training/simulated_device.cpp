@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/error.h"
 #include "core/fast_math.h"
@@ -46,12 +47,14 @@ void filter_channel(Stereo& response, int channel, const Mono& taps, double gain
 }
 
 // Walls and air take the treble first, and a mouth sends less of it to the walls. How much sound the room
-// returns at all also depends on which way the talker faces.
-void shape_reverberation(Stereo& response, Random& random) {
+// returns at all also depends on which way the talker faces. `room` draws the same numbers for all
+// places in one room.
+void shape_reverberation(Stereo& response, bool across_hall, Random room, Random& random) {
   constexpr std::size_t first = samples_in(offline::response_lead_seconds + 0.002);
-  const auto gain = static_cast<float>(amplitude_from_db(random.uniform(-5, 2)));
-  const auto first_share = static_cast<float>(random.chance(0.4) ? 1 : random.uniform(0.6, 1));
-  const auto last_share = first_share * static_cast<float>(random.chance(0.3) ? 1 : random.uniform(0.15, 1));
+  const auto gain =
+      static_cast<float>(amplitude_from_db(across_hall ? random.uniform(0, 13) : room.uniform(-3, 1.5) + random.uniform(-1, 1)));
+  const auto first_share = static_cast<float>(room.chance(0.4) ? 1 : room.uniform(0.6, 1));
+  const auto last_share = first_share * static_cast<float>(room.chance(0.3) ? 1 : room.uniform(0.15, 1));
   std::array<float, 2> low{};
   for (std::size_t i = first; i < response.frames(); ++i) {
     const float progress = min(static_cast<float>(i - first) / samples_in(0.2), 1);
@@ -86,7 +89,8 @@ SimulatedDevice::SimulatedDevice(const Sources& sources, Random& random) : sourc
     scattering_ = random.log_uniform(0.1, 1);
   } else {
     kind_ = kind < 0.35 ? Kind::measured : (kind < 0.49 ? Kind::narrow : Kind::ordinary);
-    device_ = Device::omnis(kind_ == Kind::narrow ? random.uniform(0.008, 0.04) : random.log_uniform(0.04, 0.22));
+    device_ =
+        Device::omnis(kind_ == Kind::narrow ? random.uniform(0.008, 0.04) : random.log_uniform(0.04, 0.22));
     device_.spacing = kind_ == Kind::measured ? 0.17 : device_.spacing;
     usual_place_ = {random.chance(0.6) ? random.uniform(70, 115) : random.uniform(0, 180),
                     random.chance(0.76) ? random.uniform(0.25, 0.75) : random.uniform(0.8, 2.2)};
@@ -104,7 +108,8 @@ Room SimulatedDevice::room(Random& random) const {
     return Room::free_field();
   }
   const bool hand_held = kind_ == Kind::close_talk || kind_ == Kind::narrow;
-  Room room = Room::random(kind < (hand_held ? 0.6 : 0.72) ? random.uniform(0.12, 0.5) : random.uniform(0.5, 1.1), random);
+  Room room = Room::random(
+      kind < (hand_held ? 0.6 : 0.72) ? random.uniform(0.12, 0.5) : random.uniform(0.5, 1.1), random);
   // Small and bare, like a bathroom or a stairwell.
   const double shrink = random.chance(0.15) ? random.uniform(0.5, 0.8) : 1;
   for (const int axis : {0, 1}) {
@@ -121,7 +126,9 @@ Place SimulatedDevice::user_place(bool astray, Random& random) const {
     return {degrees, usual_place_.metres + random.uniform(-0.008, astray ? 0.06 : 0.012)};
   }
   const double furthest = kind_ == Kind::narrow ? 2 : 4;
-  return {degrees, std::min(usual_place_.metres * (astray ? random.uniform(1, furthest) : random.log_uniform(0.7, 1.4)), 3.5)};
+  return {degrees, std::min(usual_place_.metres *
+                                (astray ? random.uniform(1, furthest) : random.log_uniform(0.7, 1.4)),
+                            3.5)};
 }
 
 Place SimulatedDevice::other_place(double nearest, double furthest, bool apart, Random& random) const {
@@ -150,13 +157,16 @@ SimulatedDevice::Standing SimulatedDevice::standing(Place place) const {
   const bool near = place.metres < std::min(within_reach_metres, 1.5 * usual_place_.metres);
   // Microphones this close say more about distance than about direction, once a calibration has shown it.
   const bool behind = kind_ == Kind::narrow && place.metres > std::max(1.0, 2.3 * usual_place_.metres);
-  if (!behind && gap <= (near ? 42 : degrees_spread_ + 4)) {
+  if (!behind && gap <= (near ? 50 : degrees_spread_ + 4)) {
     return Standing::inside;
   }
   const double delay_gap = std::abs(std::cos(radians(degrees)) - std::cos(radians(usual_place_.degrees)));
-  const bool far = place.metres > std::max(1.0, 1.4 * usual_place_.metres) || usual_place_.metres > within_reach_metres;
-  const bool apart = gap >= (far ? degrees_spread_ + 22 : 56) && delay_gap > (kind_ == Kind::narrow ? 0.6 : 0.4);
-  return seats_.empty() && (apart || (behind && !profile_.talker.empty())) ? Standing::outside : Standing::unclear;
+  const bool far =
+      place.metres > std::max(1.0, 1.4 * usual_place_.metres) || usual_place_.metres > within_reach_metres;
+  const bool apart = gap >= (far ? std::max(degrees_spread_ + 25, 40.0) : 74) &&
+                     delay_gap > (kind_ == Kind::narrow ? 0.6 : 0.4);
+  return seats_.empty() && (apart || (behind && !profile_.talker.empty())) ? Standing::outside
+                                                                           : Standing::unclear;
 }
 
 void SimulatedDevice::choose_aim(std::span<const Place> seats, Random& random) {
@@ -168,10 +178,8 @@ void SimulatedDevice::choose_aim(std::span<const Place> seats, Random& random) {
     if (way < 0.25) {
       calibrate(random);
     }
-  } else if (way < 0.6 || degrees_spread_ > 14) {
-    if (kind_ == Kind::ordinary && random.chance(0.35)) {
-      seats_.assign(seats.begin(), seats.end());
-    }
+  } else if (way < 0.5 || !seats.empty() || degrees_spread_ > 14) {
+    seats_.assign(seats.begin(), seats.end());
     calibrate(random);
   } else if (kind_ == Kind::close_talk || way > 0.97) {
     profile_ = built_in_profile("close-talk").value_or(Profile{});
@@ -185,7 +193,8 @@ void SimulatedDevice::choose_aim(std::span<const Place> seats, Random& random) {
 void SimulatedDevice::calibrate(Random& random) {
   constexpr std::size_t frames = samples_in(4);
   std::vector<Place> places = seats_;
-  for (std::size_t takes = (degrees_spread_ > 14 ? 3 : 1) + random.index(3); takes > 0; --takes) {
+  for (std::size_t takes = (degrees_spread_ > 14 ? 3 : 1) + random.index(seats_.empty() ? 3 : 2); takes > 0;
+       --takes) {
     places.push_back(user_place(false, random));
   }
   offline::Calibration calibration;
@@ -220,7 +229,7 @@ Stereo SimulatedDevice::response(const Room& room, Place place, Random& random) 
     response = sources_->measured_response(random);
   } else {
     response = offline::point_response(device_, room, place, rate, random);
-    shape_reverberation(response, random);
+    shape_reverberation(response, place.metres > across_hall_metres, Random(std::bit_cast<std::uint64_t>(room.t60)), random);
     const bool at_the_ear = kind_ == Kind::close_talk && place.metres < at_the_ear_metres;
     const double echoes = kind_ == Kind::close_talk && !at_the_ear ? scattering_ / 4 : scattering_;
     for (const int channel : {0, 1}) {
@@ -232,7 +241,8 @@ Stereo SimulatedDevice::response(const Room& room, Place place, Random& random) 
         taps[i - 1] -= 0.5F * taps[i];
         taps[i] *= 0.5F;
       }
-      filter_channel(response, channel, taps, (shadowed ? shadow_ : 1) * amplitude_from_db(random.uniform(-0.3, 0.3)));
+      filter_channel(response, channel, taps,
+                     (shadowed ? shadow_ : 1) * amplitude_from_db(random.uniform(-0.3, 0.3)));
     }
   }
   response.scale(1 / std::sqrt(response.power(0) * static_cast<double>(response.frames())));

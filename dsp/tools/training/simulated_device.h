@@ -8,11 +8,14 @@ namespace dualmic::training {
 
 using offline::Place;
 
+// From further than this, a voice may be heard almost by its reverberation alone.
+inline constexpr double across_hall_metres = 3.6;
+
 // A made-up device, how it is usually held, and what its user may have told the element.
 class SimulatedDevice {
 public:
   enum class Kind { ordinary, narrow, close_talk, back_to_back, measured };
-  // Whether a voice at some place is what the aim asks for. Unclear ones are left out of aimed examples.
+  // Whether a voice at some place is what the aim asks for. Aimed examples leave out the unclear ones, but for the user.
   enum class Standing { inside, outside, unclear };
 
   SimulatedDevice(const Sources& sources, Random& random);
@@ -30,7 +33,7 @@ public:
   // Adds the mismatch of the capsules.
   void record(Stereo& sound, Random& random) const;
 
-  // Makes a profile or a direction. `seats` are places that a calibration may cover beside the user's.
+  // Makes a profile or a direction. `seats` are places that the calibration is to cover beside the user's.
   void choose_aim(std::span<const Place> seats, Random& random);
   bool has_aim() const { return has_aim_; }
   const Settings& aimed_settings() const { return settings_; }

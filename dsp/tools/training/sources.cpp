@@ -138,7 +138,8 @@ void Clips::add(std::span<const std::int16_t> samples, double weight) {
 }
 
 std::span<const std::int16_t> Clips::draw(Random& random) const {
-  return clips_.at(std::ranges::lower_bound(weight_so_far_, random.uniform(0, weight_so_far_.back())) - weight_so_far_.begin());
+  return clips_.at(std::ranges::lower_bound(weight_so_far_, random.uniform(0, weight_so_far_.back())) -
+                   weight_so_far_.begin());
 }
 
 Mono Sources::utterance(std::span<const std::int16_t> speaker, std::size_t frames, Random& random) {

@@ -15,20 +15,22 @@ using Role = Voice::Role;
 
 constexpr float unit_bin_power = 1.0F / 16;
 // Frame duration and overlap.
-constexpr std::array other_framings{std::pair{0.016, 0.5}, std::pair{0.016, 0.5}, std::pair{0.016, 0.5}, std::pair{0.016, 0.5},
-                                    std::pair{0.02, 0.5},  std::pair{0.025, 0.75}, std::pair{0.032, 0.75}, std::pair{0.064, 0.75}};
+constexpr std::array other_framings{std::pair{0.016, 0.5},  std::pair{0.016, 0.5}, std::pair{0.016, 0.5},
+                                    std::pair{0.016, 0.5},  std::pair{0.02, 0.5},  std::pair{0.025, 0.75},
+                                    std::pair{0.032, 0.75}, std::pair{0.064, 0.75}};
 
 Voices choose_settings(const SimulatedDevice& device, TrainingExample& example, Random& random) {
   const bool back_to_back = device.kind() == SimulatedDevice::Kind::back_to_back;
   Voices mode = Voices::all;
-  if (device.has_aim() && random.chance(back_to_back ? 0.88 : 0.66)) {
+  if (device.has_aim() && random.chance(back_to_back ? 0.88 : 0.76)) {
     mode = Voices::aimed;
     example.settings = device.aimed_settings();
     example.profile = device.profile();
   } else {
-    example.one_microphone = random.chance(0.2);
+    const bool one_microphone = random.chance(0.2);
+    example.one_microphone = {0, one_microphone ? INFINITY : 0};
     const bool has_places = device.kind() != SimulatedDevice::Kind::measured;
-    mode = has_places && random.chance(example.one_microphone ? 0.06 : 0.2) ? Voices::nearest : Voices::all;
+    mode = has_places && random.chance(one_microphone ? 0.06 : 0.2) ? Voices::nearest : Voices::all;
   }
   Settings& settings = example.settings;
   settings.mvdr.voices = mode;
@@ -38,16 +40,18 @@ Voices choose_settings(const SimulatedDevice& device, TrainingExample& example, 
     settings.mvdr.noise_estimator = mvdr::NoiseEstimatorKind::mc_spp;
   }
   if (random.chance(0.11)) {
-    std::tie(settings.frame_duration, settings.overlap) = other_framings.at(random.index(other_framings.size()));
+    std::tie(settings.frame_duration, settings.overlap) =
+        other_framings.at(random.index(other_framings.size()));
   }
   example.framing = Framing::nearest(rate, settings.frame_duration, settings.overlap);
   return mode;
 }
 
-std::vector<MixedVoice> choose_voices(const TrainingScene& scene, Voices mode, bool one_microphone, Span crop, Random& random) {
+std::vector<MixedVoice> choose_voices(const TrainingScene& scene, Voices mode, bool one_microphone, Span crop,
+                                      Random& random) {
   std::vector<MixedVoice> voices;
   for (const Voice& voice : scene.voices) {
-    const bool unclear = mode == Voices::aimed && scene.device.standing(voice.place) == SimulatedDevice::Standing::unclear;
+    const bool unclear = mode == Voices::aimed && voice.role != Role::user && scene.device.standing(voice.place) == SimulatedDevice::Standing::unclear;
     double db = 0;
     double chance = 0.96;
     if (voice.role == Role::guest) {
@@ -72,7 +76,8 @@ std::vector<MixedVoice> choose_voices(const TrainingScene& scene, Voices mode, b
 }
 
 // Adds `sound` from its frame `start` on. The gain goes from `before` to `after` between two frames.
-void add_part(Stereo& sum, const Stereo& sound, std::size_t start, float before, float after, float from = 0, float to = 1) {
+void add_part(Stereo& sum, const Stereo& sound, std::size_t start, float before, float after, float from = 0,
+              float to = 1) {
   float* target = sum.samples.data();
   const float* source = &sound.samples[2 * start];
   const auto count = static_cast<int>(sum.samples.size());
@@ -84,7 +89,8 @@ void add_part(Stereo& sum, const Stereo& sound, std::size_t start, float before,
   });
 }
 
-void add_voice(const MixedVoice& mixed, const VoiceLabel& label, std::size_t start, TrainingExample& example) {
+void add_voice(const MixedVoice& mixed, const VoiceLabel& label, std::size_t start,
+               TrainingExample& example) {
   const auto gain = static_cast<float>(amplitude_from_db(mixed.db));
   add_part(example.mixture, mixed.voice->heard, start, gain, gain);
   for (std::size_t i = 0; i < example.mixture.frames(); ++i) {
@@ -129,7 +135,8 @@ void add_noise(const TrainingScene& scene, double db, Stereo& mixture, Random& r
   if (!scene.microphone_noise.samples.empty() && random.chance(0.8)) {
     add(scene.microphone_noise, random.uniform(-25, 5));
   }
-  mixture.add(offline::sensor_noise(rate, mixture.frames(), random), amplitude_from_db(random.uniform(-70, -33)));
+  mixture.add(offline::sensor_noise(rate, mixture.frames(), random),
+              amplitude_from_db(random.uniform(-70, -33)));
 }
 
 // What wiring and cameras do to the second channel. With an aim, these would be faults to repair first.
@@ -139,7 +146,8 @@ void alter_second_channel(Stereo& mixture, Random& random) {
     return;
   }
   const auto copied = static_cast<float>(kind < 0.04 ? 1 - random.log_uniform(0.0005, 0.2) : 0);
-  const auto gain = static_cast<float>(kind < 0.04 ? 1 : amplitude_from_db(random.uniform(-14, 10)) * (random.chance(0.3) ? -1 : 1));
+  const auto gain = static_cast<float>(
+      kind < 0.04 ? 1 : amplitude_from_db(random.uniform(-14, 10)) * (random.chance(0.3) ? -1 : 1));
   const std::size_t lag = kind > 0.1 ? random.index(24) : 0;
   for (std::size_t i = mixture.frames(); i-- > lag;) {
     mixture.at(i, 1) = mix(gain * mixture.at(i - lag, 1), mixture.at(i, 0), copied);
@@ -148,7 +156,8 @@ void alter_second_channel(Stereo& mixture, Random& random) {
 
 // A gain knob, or a finger, at some moment. Nothing corrects this much, so an aim must still find its talker.
 void change_second_gain(Stereo& mixture, Random& random) {
-  const auto gain = static_cast<float>(amplitude_from_db(random.uniform(5, 15) * (random.chance(0.6) ? -1 : 1)));
+  const auto gain =
+      static_cast<float>(amplitude_from_db(random.uniform(5, 15) * (random.chance(0.6) ? -1 : 1)));
   for (std::size_t i = random.chance(0.5) ? 0 : random.index(mixture.frames()); i < mixture.frames(); ++i) {
     mixture.at(i, 1) *= gain;
   }
@@ -186,7 +195,15 @@ TrainingExample::TrainingExample(const TrainingScene& scene, Random& random) {
   mixture = masks = output = {rate, Mono(2 * frames)};
 
   const Span crop{static_cast<double>(start) / rate, static_cast<double>(start + frames) / rate};
-  const std::vector<MixedVoice> voices = choose_voices(scene, mode, one_microphone, crop, random);
+  const std::vector<MixedVoice> voices = choose_voices(scene, mode, one_microphone.to > 0, crop, random);
+  // A fault takes the second microphone away, or gives it back. One alone can keep only every voice.
+  const bool keeps_all = mode == Voices::all ||
+                         (voices.size() == 1 &&
+                          scene.device.standing(voices[0].voice->place) == SimulatedDevice::Standing::inside);
+  if (keeps_all && one_microphone.to == 0 && random.chance(mode == Voices::all ? 0.04 : 0.14)) {
+    const double from = random.chance(0.25) ? 0 : random.log_uniform(0.05, crop.to - crop.from);
+    one_microphone = {from, from > 0 && random.chance(0.6) ? INFINITY : from + random.log_uniform(0.1, 5)};
+  }
   for (const MixedVoice& voice : voices) {
     add_voice(voice, label_voice(voice, voices, mode, scene.device, frames / label_step + 2), start, *this);
   }
@@ -194,7 +211,7 @@ TrainingExample::TrainingExample(const TrainingScene& scene, Random& random) {
   scene.device.record(mixture, random);
   if (mode != Voices::aimed) {
     alter_second_channel(mixture, random);
-  } else if (scene.device.kind() != SimulatedDevice::Kind::close_talk && random.chance(0.07)) {
+  } else if (scene.device.kind() != SimulatedDevice::Kind::close_talk && random.chance(0.12)) {
     change_second_gain(mixture, random);
   }
   const auto ceiling = static_cast<float>(random.chance(0.03) ? random.uniform(2, 6) : 1000);

@@ -39,30 +39,50 @@ Stereo early_part(const Stereo& response) {
   }
 }
 
-std::vector<Voice> cast(const SimulatedDevice& device, bool aimed, Random& random) {
+enum class Occasion {
+  everyday,
+  hall,     // one talker, far across it
+  meeting,  // the device has been calibrated on every seat
+};
+
+std::vector<Voice> cast(const SimulatedDevice& device, bool aimed, Occasion occasion, Random& random) {
   Place user = device.user_place(random.chance(0.2), random);
-  if (aimed && device.kind() != Kind::back_to_back && random.chance(0.13)) {
-    user = random.chance(0.75) ? device.other_place(0.3, 0.8, true, random) : device.other_place(1, 2.5, true, random);
+  if (occasion == Occasion::hall) {
+    return {{Role::user, {user.degrees, random.uniform(across_hall_metres, 6)}}};
+  }
+  if (occasion == Occasion::meeting) {
+    std::vector<Voice> voices{{Role::user, user}};
+    for (std::size_t guests = 1 + random.index(2); guests > 0; --guests) {
+      voices.push_back({Role::guest, device.other_place(0.6, 2.6, random.chance(0.7), random)});
+    }
+    return voices;
+  }
+  if (aimed && device.kind() != Kind::back_to_back && random.chance(0.17)) {
+    user = random.chance(0.75) ? device.other_place(0.3, 0.8, random.chance(0.6), random)
+                               : device.other_place(1, 2.5, true, random);
   }
   std::vector<Voice> voices{{Role::user, user}};
-  for (int guests = random.chance(0.42) ? (random.chance(0.3) ? 2 : 1) : 0; guests > 0; --guests) {
+  for (int guests = random.chance(0.45) ? (random.chance(0.38) ? 2 : 1) : 0; guests > 0; --guests) {
     const bool peer = random.chance(0.35) && user.metres > 0.25;
     const double nearest = peer ? 0.8 * user.metres : std::clamp(1.9 * user.metres, 0.8, 2.0);
-    const Place place = device.other_place(nearest, peer ? 1.3 * user.metres : 2.8, random.chance(0.65), random);
+    const Place place =
+        device.other_place(nearest, peer ? 1.3 * user.metres : 2.8, random.chance(peer ? 0.4 : 0.65), random);
     voices.push_back({Role::guest, aimed && random.chance(0.12) ? device.user_place(true, random) : place});
   }
   if (voices.size() < 3 && random.chance(aimed ? 0.6 : 0.35)) {
     const double nearest = device.kind() == Kind::back_to_back && random.chance(0.3) ? 0.4 : 1;
     const bool apart = random.chance(device.kind() == Kind::narrow ? 0.4 : 0.85);
-    voices.push_back({Role::bystander, device.other_place(nearest, 2.4, apart, random), {{0, scene_seconds}}});
+    voices.push_back(
+        {Role::bystander, device.other_place(nearest, 2.4, apart, random), {{0, scene_seconds}}});
   }
   return voices;
 }
 
 void plan_turns(std::vector<Voice>& voices, Random& random) {
-  const auto talkers = static_cast<std::size_t>(std::ranges::count_if(voices, [](const Voice& voice) { return voice.role != Role::bystander; }));
+  const auto talkers = static_cast<std::size_t>(
+      std::ranges::count_if(voices, [](const Voice& voice) { return voice.role != Role::bystander; }));
   const double opening = random.uniform();
-  double time = opening < 0.25 ? 0 : (opening < 0.85 ? random.uniform(0.1, 1.5) : random.uniform(1.5, 7));
+  double time = opening < 0.25 ? 0 : (opening < 0.8 ? random.uniform(0.1, 1.5) : random.uniform(1.5, 7));
   const double end = random.chance(0.15) ? time + random.uniform(2, 7) : scene_seconds;
   const bool guest_holds_forth = random.chance(0.3);
   const double longest_pause = random.chance(0.3) ? 3 : 0.8;
@@ -72,7 +92,8 @@ void plan_turns(std::vector<Voice>& voices, Random& random) {
       seconds = guest_holds_forth ? random.uniform(4, 12) : random.log_uniform(0.4, 3);
     }
     voices[who].turns.push_back({time, std::min(time + seconds, end)});
-    time += seconds + random.log_uniform(0.1, longest_pause) - (talkers > 1 && random.chance(0.15) ? 0.35 : 0);
+    time +=
+        seconds + random.log_uniform(0.1, longest_pause) - (talkers > 1 && random.chance(0.15) ? 0.35 : 0);
     who = talkers == 1 ? 0 : (who + 1 + random.index(talkers - 1)) % talkers;
   }
 }
@@ -83,7 +104,8 @@ Mono dry_speech(const Voice& voice, const Sources& sources, Random& random) {
   Mono dry(scene_frames);
   for (const Span& turn : voice.turns) {
     const std::size_t start = samples_in(turn.from);
-    const Mono words = Sources::utterance(speaker, std::min(samples_in(turn.to), scene_frames) - start, random);
+    const Mono words =
+        Sources::utterance(speaker, std::min(samples_in(turn.to), scene_frames) - start, random);
     std::ranges::copy(words, dry.begin() + static_cast<std::ptrdiff_t>(start));
   }
   return dry;
@@ -91,14 +113,18 @@ Mono dry_speech(const Voice& voice, const Sources& sources, Random& random) {
 
 // Somewhere that a near user can lean or walk to, and an aim should follow.
 Place place_after_moving(const SimulatedDevice& device, Place from, Random& random) {
-  const Place leaning{from.degrees + random.uniform(-42, 42), from.metres * random.uniform(0.85, 1.15)};
-  if (device.standing(leaning) == device.standing(from) && device.kind() != Kind::close_talk) {
-    return leaning;
+  for (int tries = device.kind() == Kind::close_talk ? 0 : 4; tries > 0; --tries) {
+    const double aside = (random.chance(0.5) ? 1 : -1) * random.uniform(15, 48);
+    const Place leaning{from.degrees + aside, from.metres * random.uniform(0.85, 1.15)};
+    if (device.standing(leaning) == device.standing(from)) {
+      return leaning;
+    }
   }
   return {from.degrees + random.uniform(-3, 3), from.metres * random.uniform(1, 1.2)};
 }
 
-void render(Voice& voice, const SimulatedDevice& device, const Room& room, const Sources& sources, Random& random) {
+void render(Voice& voice, const SimulatedDevice& device, const Room& room, bool moves, const Sources& sources,
+            Random& random) {
   voice.heard = {rate, Mono(2 * scene_frames)};
   Stereo early = voice.heard;
   const Random colouring(random.index(1U << 30U));
@@ -110,8 +136,8 @@ void render(Voice& voice, const SimulatedDevice& device, const Room& room, const
     early.add(convolve(dry, early_part(response), scene_frames));
   };
   Mono dry = dry_speech(voice, sources, random);
-  if (voice.role == Role::user && random.chance(0.25)) {
-    const auto when = static_cast<float>(random.uniform(1, scene_seconds - 4) * rate);
+  if (moves) {
+    const auto when = static_cast<float>(random.log_uniform(1.5, scene_seconds - 4) * rate);
     const auto takes = static_cast<float>(random.log_uniform(0.05, 2) * rate);
     Mono moved(scene_frames);
     for (std::size_t i = 0; i < scene_frames; ++i) {
@@ -147,7 +173,7 @@ Mono crowd(std::size_t people, const Sources& sources, Random& random) {
 }
 
 Stereo render_surrounding_noise(const SimulatedDevice& device, const Sources& sources, Random& random) {
-  const bool babble = random.chance(0.22);
+  const bool babble = random.chance(0.2);
   const Mono sound = babble ? Mono{} : sources.noise(scene_frames, random);
   const Random colouring(random.index(1U << 30U));
   Stereo sum{rate, Mono(2 * scene_frames)};
@@ -155,16 +181,18 @@ Stereo render_surrounding_noise(const SimulatedDevice& device, const Sources& so
     Stereo response = device.diffuse_response(random);
     Random same = colouring;
     colour(response, same.uniform(0, 12), same);
-    sum.add(offline::point_noise(babble ? crowd(2 + random.index(3), sources, random) : sound, response, scene_frames, random));
+    sum.add(offline::point_noise(babble ? crowd(3 + random.index(2), sources, random) : sound, response,
+                                 scene_frames, random));
   }
   return at_unit_power(std::move(sum));
 }
 
-Stereo render_point_noise(const SimulatedDevice& device, const Room& room, Place user, const Sources& sources, Random& random) {
-  const bool chatter = room.t60 > 0.2 && random.chance(0.1);
+Stereo render_point_noise(const SimulatedDevice& device, const Room& room, Place user, const Sources& sources,
+                          Random& random) {
+  const bool chatter = room.t60 > 0.15 && random.chance(0.2);
   Stereo sum{rate, Mono(2 * scene_frames)};
   for (std::size_t parts = chatter ? 3 + random.index(3) : 1; parts > 0; --parts) {
-    Place place = device.other_place(chatter ? 1.8 : 0.8, chatter ? 3.5 : 2.5, false, random);
+    Place place = device.other_place(chatter ? 1.6 : 0.8, chatter ? 3.5 : 2.5, false, random);
     if (!chatter && random.chance(0.2)) {  // keys under the microphones, or a cup in the user's hand
       place = {random.chance(0.5) ? user.degrees : place.degrees, random.log_uniform(0.2, 0.9)};
     }
@@ -192,15 +220,19 @@ Stereo render_microphone_noise(const Sources& sources, Random& random) {
 }  // namespace
 
 TrainingScene::TrainingScene(const Sources& sources, Random& random) : device(sources, random) {
-  const Room room = device.room(random);
-  const bool aimed = device.kind() == Kind::back_to_back || (device.kind() != Kind::measured && random.chance(0.5));
-  voices = cast(device, aimed, random);
+  const bool aimed =
+      device.kind() == Kind::back_to_back || (device.kind() != Kind::measured && random.chance(0.5));
+  const bool hall = !aimed && device.kind() != Kind::close_talk && random.chance(0.13);
+  const bool meeting = aimed && device.kind() == Kind::ordinary && random.chance(0.27);
+  const Room room = hall ? Room::random(random.uniform(0.5, 1.4), random) : device.room(random);
+  voices = cast(device, aimed, hall ? Occasion::hall : (meeting ? Occasion::meeting : Occasion::everyday), random);
   plan_turns(voices, random);
   std::erase_if(voices, [](const Voice& voice) { return voice.role != Role::user && voice.turns.empty(); });
   std::vector<Place> seats;
   for (Voice& voice : voices) {
-    render(voice, device, room, sources, random);
-    if (voice.role == Role::guest) {
+    render(voice, device, room, voice.role == Role::user && random.chance(aimed ? 0.6 : 0.2), sources,
+           random);
+    if (meeting && voice.role == Role::guest) {
       seats.push_back(voice.place);
     }
   }

@@ -25,12 +25,13 @@ struct Voice {
   Mono early;  // at the primary microphone, without late reverberation: what the output should hold
 };
 
-// A device in a room, with each sound rendered apart. Rendering is slow, so several examples are mixed from one.
+// A device in a room, with each sound rendered apart. Rendering is slow, so several examples are mixed from
+// one.
 struct TrainingScene {
   TrainingScene(const Sources& sources, Random& random);
 
   SimulatedDevice device;
-  std::vector<Voice> voices;  // the user first
+  std::vector<Voice> voices;              // the user first
   Stereo surrounding_noise, point_noise;  // at unit power
   Stereo microphone_noise;                // wind or rumble, which the microphones do not share; may be empty
 };

@@ -14,16 +14,21 @@ struct Workspace {
   std::vector<neural::BlockInput> of_channels{chunk_frames};
 };
 
-void record_truth(const std::array<Frame, 3>& frames, const Beam& beam, bool pair, int bins, FrameTruth& truth) {
+void record_truth(const std::array<Frame, 3>& frames, const Beam& beam, bool pair, int bins,
+                  FrameTruth& truth) {
   const auto copy = [bins](const Frame& frame, int channel, Spectrum& target) {
-    for_each_bin(bins, [&, gain = frame.silent ? 0.0F : 1.0F, &source = frame.spectra[channel]](int k) { target.set(k, gain * source[k]); });
+    for_each_bin(bins, [&, gain = frame.silent ? 0.0F : 1.0F, &source = frame.spectra[channel]](int k) {
+      target.set(k, gain * source[k]);
+    });
   };
   const auto& [mixture, masks, output] = frames;
   copy(mixture, 0, truth.input);
   copy(masks, 0, truth.voices);
   copy(masks, 1, truth.chosen);
   copy(output, 0, truth.wanted);
-  for_each_bin(bins, [&, share = pair ? 1.0F : 0.0F](int k) { truth.cancelled.set(k, share * (truth.input[k] - beam.output[k])); });
+  for_each_bin(bins, [&, share = pair ? 1.0F : 0.0F](int k) {
+    truth.cancelled.set(k, share * (truth.input[k] - beam.output[k]));
+  });
 }
 
 }  // namespace
@@ -60,7 +65,8 @@ void TrainingStream::start_example() {
   chunks_left_ = run_->example.chunks;
 }
 
-LossTerms TrainingStream::run_chunk(const neural::Weights& fixed_point, const FloatWeights& exact, FloatWeights& gradient) {
+LossTerms TrainingStream::run_chunk(const neural::Weights& fixed_point, const FloatWeights& exact,
+                                    FloatWeights& gradient) {
   const FlushDenormals flush;
   if (chunks_left_ == 0) {
     start_example();
@@ -71,12 +77,13 @@ LossTerms TrainingStream::run_chunk(const neural::Weights& fixed_point, const Fl
   LearnedChain& chain = run.processor->learned_chain();
   neural::Network& network = chain.network();
   network.use_weights(fixed_point);
-  const bool pair = !run.example.one_microphone;
 
   work.presence[0] = network.presence_state();
   work.gain[0] = network.gain_state();
   for (int t = 0; t < chunk_frames; ++t) {
     const std::array frames = run.next_frames();
+    const double seconds = static_cast<double>(run.position) / rate;
+    const bool pair = seconds < run.example.one_microphone.from || seconds >= run.example.one_microphone.to;
     const Spectra& microphones = frames[0].spectra;
     run.processor->process(microphones[0], pair ? &microphones[1] : nullptr, run.filters);
     record_truth(frames, chain.beam(), pair, neural::covered_bins(run.example.framing), work.truth[t]);
@@ -90,9 +97,11 @@ LossTerms TrainingStream::run_chunk(const neural::Weights& fixed_point, const Fl
   LossTerms terms;
   std::ranges::fill(work.of_channels, neural::BlockInput{});
   run.loss.of_gains(work.truth, work.gains, work.of_outputs, terms);
-  backpropagate({fixed_point.gain, exact.gain, network.log_pace()}, work.gain, work.of_outputs, work.of_channels, gradient.gain);
+  backpropagate({fixed_point.gain, exact.gain, network.log_pace()}, work.gain, work.of_outputs,
+                work.of_channels, gradient.gain);
   run.loss.of_masks(work.truth, work.masks, work.of_outputs, terms);
-  backpropagate({fixed_point.presence, exact.presence, network.log_pace()}, work.presence, work.of_outputs, work.of_channels, gradient.presence);
+  backpropagate({fixed_point.presence, exact.presence, network.log_pace()}, work.presence, work.of_outputs,
+                work.of_channels, gradient.presence);
   return terms;
 }
 

@@ -44,19 +44,24 @@ void yield_to_nearer(const MixedVoice& voice, std::span<const MixedVoice> all, M
   for (const MixedVoice& other : all) {
     const auto ratio = static_cast<float>(voice.voice->place.metres / other.voice->place.metres);
     for (const Span& turn : other.db > voice.db - fainter_db ? other.turns : std::vector<Span>{}) {
-      limit(share, {turn.from, turn.to + precedence_seconds}, 1 - ramp(ratio, least_distance_ratio, clear_distance_ratio));
+      limit(share, {turn.from, turn.to + precedence_seconds},
+            1 - ramp(ratio, least_distance_ratio, clear_distance_ratio));
     }
   }
 }
 
-void keep_until_matched(const MixedVoice& voice, std::span<const MixedVoice> all, const SimulatedDevice& device, Mono& share) {
+void keep_until_matched(const MixedVoice& voice, std::span<const MixedVoice> all,
+                        const SimulatedDevice& device, Mono& share) {
   double matched = INFINITY;
   for (const MixedVoice& other : all) {
     if (device.standing(other.voice->place) == Standing::inside) {
       matched = std::min(matched, time_after(other, match_seconds));
     }
   }
-  limit(share, {0, time_after(voice, voice.voice->place.metres < near_metres ? near_wait_seconds : far_wait_seconds)}, 0);
+  limit(
+      share,
+      {0, time_after(voice, voice.voice->place.metres < near_metres ? near_wait_seconds : far_wait_seconds)},
+      0);
   limit(share, {matched, INFINITY}, 0);
 }
 

@@ -20,7 +20,8 @@ Option option_for(const Parameter& parameter) {
   } else if (parameter.field.type == ParameterType::channel_pair) {
     option.placeholder = "A,B";
   } else {
-    range = formatted("%g to %g%s%s; ", parameter.minimum, parameter.maximum, *parameter.unit != '\0' ? " " : "", parameter.unit);
+    range = formatted("%g to %g%s%s; ", parameter.minimum, parameter.maximum,
+                      *parameter.unit != '\0' ? " " : "", parameter.unit);
   }
   option.help += " (" + range + "default: " + parameter_text(parameter, parameter.default_value) + ")";
   return option;
@@ -68,6 +69,8 @@ Settings ProcessingOptions::settings() const {
   return settings;
 }
 
-Profile ProcessingOptions::profile() const { return profile_.empty() ? Profile{} : load_profile(profile_, method_); }
+Profile ProcessingOptions::profile() const {
+  return profile_.empty() ? Profile{} : load_profile(profile_, method_);
+}
 
 }  // namespace dualmic::tool

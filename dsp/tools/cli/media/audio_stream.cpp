@@ -22,8 +22,10 @@ public:
 private:
   void read(std::vector<float>& block) override {
     for (block.clear(); block.empty() && decoder_.frames() > 0;) {
-      const std::int64_t late = av_rescale(decoder_.time(), rate(), AV_TIME_BASE) - static_cast<std::int64_t>(frames_read());
-      correcting_ = late != 0 && (correcting_ || std::abs(late) > av_rescale(tolerated_microseconds, rate(), AV_TIME_BASE));
+      const std::int64_t late =
+          av_rescale(decoder_.time(), rate(), AV_TIME_BASE) - static_cast<std::int64_t>(frames_read());
+      correcting_ = late != 0 && (correcting_ ||
+                                  std::abs(late) > av_rescale(tolerated_microseconds, rate(), AV_TIME_BASE));
       if (correcting_ && late > 0) {
         block.resize(std::min(late, longest_block) * channels());
         return;
@@ -54,7 +56,8 @@ void add_track_option(CommandLine& line, int& track) {
 
 void AudioStream::set_format(int rate, int channels) {
   if (rate < lowest_rate || rate > highest_rate) {
-    throw Error(formatted("%s: its sample rate, %d Hz, is not from %d to %d Hz", name_.c_str(), rate, lowest_rate, highest_rate));
+    throw Error(formatted("%s: its sample rate, %d Hz, is not from %d to %d Hz", name_.c_str(), rate,
+                          lowest_rate, highest_rate));
   }
   rate_ = rate;
   channels_ = channels;
@@ -66,6 +69,8 @@ std::span<const float> AudioStream::next() {
   return block_;
 }
 
-std::unique_ptr<AudioStream> open_sound_file(const std::string& path, int track) { return std::make_unique<SoundFile>(path, track); }
+std::unique_ptr<AudioStream> open_sound_file(const std::string& path, int track) {
+  return std::make_unique<SoundFile>(path, track);
+}
 
 }  // namespace dualmic::tool

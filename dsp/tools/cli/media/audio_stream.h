@@ -47,7 +47,8 @@ private:
   std::vector<float> block_;
 };
 
-// `track` is counted among the sound tracks. Gaps in its time are filled, so a count of samples tells the time.
+// `track` is counted among the sound tracks. Gaps in its time are filled, so a count of samples tells the
+// time.
 std::unique_ptr<AudioStream> open_sound_file(const std::string& path, int track = 0);
 
 }  // namespace dualmic::tool

@@ -18,9 +18,11 @@ public:
 
   bool chosen() const { return chosen_.has_value(); }
   // How many channels a live source must give.
-  int channels_needed() const { return chosen_ ? std::max(std::max((*chosen_)[0], (*chosen_)[1]) + 1, 2) : 2; }
-  // The first two, unless others were chosen. Throws Error, naming `subject`, for mono or for a choice of channels
-  // that are not there.
+  int channels_needed() const {
+    return chosen_ ? std::max(std::max((*chosen_)[0], (*chosen_)[1]) + 1, 2) : 2;
+  }
+  // The first two, unless others were chosen. Throws Error, naming `subject`, for mono or for a choice of
+  // channels that are not there.
   std::array<int, 2> among(int channels, const std::string& subject) const;
 
 private:

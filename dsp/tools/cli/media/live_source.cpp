@@ -94,7 +94,8 @@ private:
       g_autoptr(GError) error = nullptr;
       g_autofree char* debug = nullptr;
       gst_message_parse_error(message, &error, &debug);
-      throw Error(name() + ": " + error->message + (debug != nullptr ? " (" + split(debug, "\n").back() + ")" : ""));
+      throw Error(name() + ": " + error->message +
+                  (debug != nullptr ? " (" + split(debug, "\n").back() + ")" : ""));
     }
   }
 

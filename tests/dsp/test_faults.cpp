@@ -6,6 +6,7 @@
 
 #include "settings/parameters.h"
 #include "support/faulty_device.h"
+#include "tools/analysis/channel_survey.h"
 #include "tools/analysis/diagnosis.h"
 #include "tools/analysis/enhance.h"
 
@@ -32,7 +33,7 @@ struct Case {
   const char* name;
   Settings settings;
   Scene scene;
-  bool directed;
+  bool aimed;
 };
 
 const std::vector<Case>& cases() {
@@ -59,7 +60,7 @@ Outcome run(const Stereo& input, const Settings& settings) {
   Outcome outcome{Mono(input.frames())};
   std::size_t written = 0;
   for (std::size_t done = 0; done < input.frames();) {
-    const std::size_t count = std::min(enhancer.stream().frames_until_hop(), input.frames() - done);
+    const std::size_t count = std::min(enhancer.frames_until_hop(), input.frames() - done);
     written += enhancer.process(&input.samples[2 * done], count, outcome.output.data() + written, 1);
     done += count;
     outcome.first_fault = outcome.first_fault ? outcome.first_fault : enhancer.fault();
@@ -92,9 +93,11 @@ void test_damage(gconstpointer data) {
   int turn = static_cast<int>(&damage - damages.data());
   for (const Case& tested : cases()) {
     for (const int channel : {0, 1}) {
-      // With no geometry, a late channel is just a talker off to one side, and no fault.
-      const bool unnoticeable = damage.kind == FaultKind::late && !tested.directed;
-      const double start = (turn + channel) % 2 == 0 || unnoticeable ? 0 : 2.5;
+      // A late channel is just a talker off to one side, unless the capsules are back to back; and the sign
+      // matters only to an aim.
+      const bool unnoticeable = (damage.kind == FaultKind::late && tested.settings.method == Method::mvdr) ||
+                                (damage.kind == FaultKind::inverted && !tested.aimed);
+      const double start = (turn + channel) % 2 == 0 || damage.kind == FaultKind::late ? 0 : 2.5;
       g_test_message("%s, channel %d, from %g s", tested.name, channel, start);
       const Stereo input = damaged(tested.scene.mixture(), damage, channel, start);
       const Outcome outcome = run(input, tested.settings);
@@ -102,14 +105,14 @@ void test_damage(gconstpointer data) {
       const FaultKind kind = unnoticeable ? FaultKind::none : damage.kind;
       g_assert_cmpstr(outcome.first_fault.name(), ==, Fault{kind}.name());
       if (kind != FaultKind::none && kind != FaultKind::inverted && kind != FaultKind::duplicated &&
-          !damage.on_both) {
+          kind != FaultKind::late && !damage.on_both) {
         g_assert_cmpint(outcome.first_fault.channel, ==, channel);
       }
       g_assert_cmpfloat(loss(input, tested.scene, 1 - channel, outcome.output, start + seconds_to_act), <,
                         0.02);
-      // The talker may be as faint as a weak microphone makes them, and an inversion cancels in this sum.
-      if (kind != FaultKind::weak &&
-          (start == 0 || (kind != FaultKind::inverted && kind != FaultKind::duplicated))) {
+      // The talker may be as faint as a weak primary makes them, and an inversion cancels in this sum.
+      const bool faint = std::string_view(damage.name) == "10-dB-down" && channel == 0;
+      if (!faint && (start == 0 || (damage.kind != FaultKind::inverted && kind != FaultKind::duplicated))) {
         const Mono speech = tested.scene.speech.channel(1 - channel);
         g_assert_cmpfloat(talker_level_db(speech, outcome.output), >,
                           talker_level_db(speech, input.channel(1 - channel)) - 5);
@@ -126,10 +129,7 @@ void test_recovery() {
       g_test_message("%s, %s, channel %d", damage.name, tested.name, channel);
       const Outcome outcome = run(damaged(tested.scene.mixture(), damage, channel, 0.5, 3), tested.settings);
       g_assert_false(outcome.last_fault);
-      g_assert_false(outcome.last_remedy.alone || outcome.last_remedy.exchanged);
-      // The back-to-back processor learns a gain that is wrong early on, so its end is a step to make up.
-      const bool learned = tested.settings.method == Method::back_to_back && damage.kind == FaultKind::weak;
-      g_assert_true(outcome.last_remedy.gain == 1 || (learned && outcome.last_remedy.gain > 0));
+      g_assert_true(outcome.last_remedy == faults::Remedy{});
     }
   }
 }
@@ -243,13 +243,59 @@ void test_sources_elsewhere_are_no_fault() {
 }
 
 void test_a_talker_on_each_side_is_no_fault() {
-  for (const Device& device : {Device::back_to_back(), Device{0.0096, 0.65, 0.65}, Device{0.02, 0.7, 0.55}}) {
-    for (const double rear_gain : {0.2, 1.0}) {
+  for (const Device& device : {Device::back_to_back(), Device{0.0096, 0.65, 0.65}, Device{0.02, 0.7, 0.55},
+                               Device{0.0096, 0.5, 0.5}, Device{0.02, 0.5, 0.5}}) {
+    for (const double rear_gain : {0.2, 1.0, 8.0}) {
       Stereo input = spoken_scene({device, {0, 0.7}, 40, rate, 1, 4, 0.3}).mixture();
       input.add(spoken_scene({device, {180, 0.5}, 40, rate, 2, 4, 0.3}).speech, rear_gain);
       expect_healthy(input, Settings::defaults(Method::back_to_back));
     }
   }
+}
+
+// As on a tablet in a bus, and outdoors.
+void test_unequal_gains_and_wind_on_both_are_no_fault() {
+  for (const auto& [gain_db, wind] : {std::pair{7.0, false}, {-7.0, false}, {0.0, true}, {5.0, true}}) {
+    Stereo input = spoken_scene({Device::omnis(0.19), {120, 0.45}, 8}).mixture();
+    for (const int channel : {0, 1}) {
+      input = wind ? damaged(input, damage_named("wind"), channel) : input;
+    }
+    for (std::size_t i = 0; i < input.frames(); ++i) {
+      input.at(i, 1) *= static_cast<float>(amplitude_from_db(gain_db));
+    }
+    expect_healthy(input, Settings::defaults(Method::mvdr));
+    expect_healthy(input, placed(0.19, 120));
+  }
+}
+
+void test_a_boosted_channel_does_not_blast_when_it_recovers() {
+  const Damage weak{"", FaultKind::weak, [](const Sample& s) { return 0.0125F * s.own; }};
+  const Stereo healthy = cases()[0].scene.mixture();
+  const Outcome outcome = run(damaged(healthy, weak, 0, 0, 3), cases()[0].settings);
+  g_assert_cmpstr(outcome.first_fault.name(), ==, "weak");
+  const auto second = [](const Mono& sound, int index) {
+    return energy(std::span(sound).subspan(1L * index * rate, rate));
+  };
+  for (const int index : {1, 2, 3, 4}) {
+    g_assert_cmpfloat_with_epsilon(
+        db_from_power(second(outcome.output, index) / second(healthy.channel(0), index)), 0, 8);
+  }
+}
+
+void test_survey_of_channels() {
+  const Stereo healthy = cases()[0].scene.mixture();
+  ChannelSurvey survey(5);
+  for (std::size_t i = 0; i < healthy.frames(); ++i) {
+    survey.add(std::array{0.25F, healthy.at(i, 0), -0.5F * healthy.at(i, 0), 0.0F, healthy.at(i, 1) + 0.01F});
+  }
+  using enum ChannelSummary::Kind;
+  const std::vector<ChannelSummary> channels = survey.summaries();
+  g_assert_true(std::ranges::equal(channels, std::array{silent, microphone, copy, silent, microphone}, {},
+                                   &ChannelSummary::kind));
+  g_assert_cmpint(channels[2].original, ==, 1);
+  g_assert_cmpfloat_with_epsilon(channels[4].level_db, db_from_power(healthy.power(1)), 0.05);
+  g_assert_cmpfloat_with_epsilon(channels[4].offset, 0.01, 1e-3);
+  g_assert_true((recommended_pair(channels) == std::array{1, 4}));
 }
 
 void test_every_framing_and_rate() {
@@ -264,7 +310,7 @@ void test_every_framing_and_rate() {
     expect_healthy(healthy, settings);
     std::set<FaultKind> tried;
     for (const Damage& damage : damages) {
-      if (tried.insert(damage.kind).second) {
+      if (damage.kind != FaultKind::late && tried.insert(damage.kind).second) {
         g_test_message("%d Hz, %s", sample_rate, damage.name);
         g_assert_cmpstr(run(damaged(healthy, damage, 1), settings).first_fault.name(), ==,
                         Fault{damage.kind}.name());
@@ -273,8 +319,8 @@ void test_every_framing_and_rate() {
   }
 }
 
-faults::Diagnosis examine(const Stereo& recording) {
-  faults::Examination examination(recording.rate);
+Diagnosis examine(const Stereo& recording) {
+  Examination examination(recording.rate);
   const std::span<const float> samples(recording.samples);
   examination.add(samples.first(2 * 101));
   examination.add(samples.subspan(2 * 101));
@@ -284,15 +330,14 @@ faults::Diagnosis examine(const Stereo& recording) {
 void test_diagnosis_of_geometry() {
   for (const auto& [spacing, degrees] : {std::pair{0.04, 90.0}, {0.08, 30.0}, {0.2, 120.0}}) {
     const Stereo recording = spoken_scene({Device::omnis(spacing), {degrees, 1}, 10}).mixture();
-    const faults::Diagnosis diagnosis = examine(recording);
+    const Diagnosis diagnosis = examine(recording);
     g_assert_true(diagnosis.findings.empty() && !diagnosis.inverted && diagnosis.method == Method::mvdr);
     g_assert_cmpfloat_with_epsilon(diagnosis.delay.value_or(1),
                                    spacing * std::cos(radians(degrees)) / speed_of_sound, 3e-5);
     g_assert_cmpfloat_with_epsilon(diagnosis.spacing.value_or(0), spacing, spacing / 3);
-    g_assert_cmpfloat_with_epsilon(diagnosis.channels[1].level_db, db_from_power(recording.power(1)), 0.05);
   }
   const auto advice = [](const Stereo& recording) {
-    const faults::Diagnosis diagnosis = examine(recording);
+    const Diagnosis diagnosis = examine(recording);
     return method_name(diagnosis.method) +
            (diagnosis.properties.empty() ? "" : " " + diagnosis.properties[0]);
   };
@@ -304,21 +349,20 @@ void test_diagnosis_of_geometry() {
 
 void test_diagnosis_of_faults() {
   const Stereo healthy = cases()[0].scene.mixture();
-  const faults::Diagnosis dying = examine(damaged(healthy, damages.front(), 1, 2, 6));
+  const Diagnosis dying = examine(damaged(healthy, damages.front(), 1, 2, 6));
   g_assert_cmpuint(dying.findings.size(), ==, 1);
-  g_assert_true((dying.findings[0].fault == Fault{FaultKind::dead, 1}));
+  g_assert_true((dying.findings[0].fault == Fault{FaultKind::dead, 1, true}));
   g_assert_cmpfloat_with_epsilon(dying.findings[0].start, 2, 0.2);
   g_assert_cmpfloat_with_epsilon(dying.findings[0].seconds, 4, 0.3);
 
   const Damage miswired{"", FaultKind::inverted, [](const Sample& s) { return 0.01F - 0.7F * s.earlier; }};
-  const faults::Diagnosis diagnosis = examine(damaged(healthy, miswired, 1));
+  const Diagnosis diagnosis = examine(damaged(healthy, miswired, 1));
   g_assert_true(diagnosis.inverted);
   g_assert_cmpfloat_with_epsilon(diagnosis.delay.value_or(0), 2.5e-4, 2e-5);
   g_assert_cmpfloat_with_epsilon(diagnosis.level_difference_db, examine(healthy).level_difference_db - 3.1,
                                  0.3);
-  g_assert_cmpfloat_with_epsilon(diagnosis.channels[1].offset, 0.01, 1e-3);
 
-  const faults::Diagnosis silence = examine({rate, std::vector<float>(2 * rate)});
+  const Diagnosis silence = examine({rate, std::vector<float>(2 * rate)});
   g_assert_true(silence.silent && !silence.delay && silence.findings.empty());
 }
 
@@ -327,17 +371,20 @@ void test_diagnosis_of_faults() {
 int main(int argc, char** argv) {
   g_test_init(&argc, &argv, nullptr);
   for (const Damage& damage : damages) {
-    g_test_add_data_func((std::string("/health/damage/") + damage.name).c_str(), &damage, test_damage);
+    g_test_add_data_func((std::string("/faults/damage/") + damage.name).c_str(), &damage, test_damage);
   }
-  g_test_add_func("/health/recovery", test_recovery);
-  g_test_add_func("/health/change-over-makes-no-click", test_change_over_makes_no_click);
-  g_test_add_func("/health/noise-jump", test_noise_jump);
-  g_test_add_func("/health/swapped-close-talk", test_swapped_close_talk);
-  g_test_add_func("/health/healthy-devices", test_healthy_devices);
-  g_test_add_func("/health/sources-elsewhere-are-no-fault", test_sources_elsewhere_are_no_fault);
-  g_test_add_func("/health/every-framing-and-rate", test_every_framing_and_rate);
-  g_test_add_func("/health/diagnosis/geometry", test_diagnosis_of_geometry);
-  g_test_add_func("/health/diagnosis/faults", test_diagnosis_of_faults);
-  g_test_add_func("/health/a-talker-on-each-side", test_a_talker_on_each_side_is_no_fault);
+  g_test_add_func("/faults/recovery", test_recovery);
+  g_test_add_func("/faults/change-over-makes-no-click", test_change_over_makes_no_click);
+  g_test_add_func("/faults/noise-jump", test_noise_jump);
+  g_test_add_func("/faults/swapped-close-talk", test_swapped_close_talk);
+  g_test_add_func("/faults/healthy-devices", test_healthy_devices);
+  g_test_add_func("/faults/sources-elsewhere-are-no-fault", test_sources_elsewhere_are_no_fault);
+  g_test_add_func("/faults/every-framing-and-rate", test_every_framing_and_rate);
+  g_test_add_func("/faults/diagnosis/geometry", test_diagnosis_of_geometry);
+  g_test_add_func("/faults/diagnosis/faults", test_diagnosis_of_faults);
+  g_test_add_func("/faults/a-talker-on-each-side", test_a_talker_on_each_side_is_no_fault);
+  g_test_add_func("/faults/unequal-gains-and-wind", test_unequal_gains_and_wind_on_both_are_no_fault);
+  g_test_add_func("/faults/no-blast", test_a_boosted_channel_does_not_blast_when_it_recovers);
+  g_test_add_func("/faults/diagnosis/channels", test_survey_of_channels);
   return g_test_run();
 }

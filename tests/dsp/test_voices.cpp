@@ -1,0 +1,158 @@
+// Whom each choice of `voices` keeps.
+#include <glib.h>
+
+#include "profile/built_in.h"
+#include "settings/parameters.h"
+#include "support/stage.h"
+#include "tools/analysis/calibration.h"
+
+namespace {
+
+using namespace dualmic;
+using namespace dualmic::offline;
+using namespace dualmic::test;
+
+constexpr Place user{90, 0.55};
+
+Settings keeping(const char* voices, Settings settings = Settings::defaults(Method::mvdr)) {
+  set_parameter(settings, "voices", voices);
+  return settings;
+}
+
+void all_keeps_a_conversation_from_each_first_syllable() {
+  for (const auto kind : {PostFilterKind::learned, PostFilterKind::omlsa, PostFilterKind::none}) {
+    for (const int seed : {1, 2}) {
+      Stage stage(13, seed, Device::omnis(0.14));
+      const std::array turns{stage.say(sentence(3), {100, 0.3}, 0.5), stage.say(other_voice(0), {40, 1.5}, 4),
+                             stage.say(sentence(4), {100, 0.3}, 5.5),
+                             stage.say(other_voice(4), {150, 1.2}, 9)};
+      Settings settings = Settings::defaults(Method::mvdr);
+      settings.post_filter = kind;
+      const Mono output = enhance(stage.mixture(), settings);
+      for (const Interval& turn : turns) {
+        g_assert_cmpfloat(stage.kept_db(output, turn), >, -4);
+        g_assert_cmpfloat(stage.kept_db(output, {turn.from, turn.from + 0.6}), >, -4);
+      }
+    }
+  }
+}
+
+void all_keeps_a_held_note() {
+  for (const double hz : {130, 290}) {
+    Stage stage(6, 1);
+    stage.say(sung_note(hz, 5), user, 0.5);
+    const Mono output = enhance(stage.mixture(), keeping("all"));
+    for (const double second : {1, 2, 3, 4}) {
+      g_assert_cmpfloat(stage.kept_db(output, {second, second + 1}), >, -3);
+    }
+  }
+}
+
+void all_ignores_an_aim_and_auto_follows_it() {
+  Stage stage(12, 1);
+  stage.say(sentence(2), user, 0.3);
+  const Interval colleague = stage.say(sentence(1), {20, 1.5}, 5.8);
+  const Stereo input = stage.mixture();
+  g_assert_cmpfloat(stage.kept_db(enhance(input, keeping("all", aimed_at(90))), colleague), >, -4);
+  g_assert_cmpfloat(stage.left_db(enhance(input, aimed_at(90)), colleague), <, -15);
+  g_assert_true(enhance(input, aimed_at(90)) == enhance(input, keeping("aimed", aimed_at(90))));
+  g_assert_true(enhance(input, Settings::defaults(Method::mvdr)) == enhance(input, keeping("all")));
+}
+
+void nearest_drops_a_voice_behind_the_talker() {
+  Stage stage(7, 1);
+  const Interval turn = stage.say(sentence(0), {90, 0.4}, 0);
+  Scene scene = stage.scene();
+  Stage behind(7, 1);
+  behind.say(other_voice(4), {25, 1.8}, 1, 7);
+  behind.say(other_voice(4), {25, 1.8}, 3.5, 7);
+  scene.noise = behind.mixture();
+  const Outcome nearest(scene, keeping("nearest"));
+  g_assert_cmpfloat(stage.kept_db(enhance(scene.mixture(), keeping("nearest")), turn), >, -2);
+  g_assert_cmpfloat(nearest.noise_db(1, 7), <, Outcome(scene, keeping("all")).noise_db(1, 7) - 3);
+}
+
+void nearest_hands_over_to_whoever_is_left() {
+  Stage stage(16, 2);
+  stage.say(sentence(2), user, 0.3);
+  const Interval peer = stage.say(other_voice(4), {30, 0.55}, 5.8);
+  const Interval further = stage.say(sentence(1), {150, 1.5}, 9.6);
+  const Mono output = enhance(stage.mixture(), keeping("nearest"));
+  g_assert_cmpfloat(stage.kept_db(output, peer), >, -3);
+  g_assert_cmpfloat(stage.kept_db(output, {further.from + 3.5, further.to}), >, -4);
+}
+
+void aimed_follows_a_talker_who_leans() {
+  for (const double degrees : {58, 70, 122}) {
+    Stage stage(12, 1);
+    stage.say(sentence(2), user, 0.3);
+    const Interval leaning = stage.say(sentence(1), {degrees, user.metres}, 5.8);
+    g_assert_cmpfloat(stage.kept_db(enhance(stage.mixture(), aimed_at(90)), leaning), >, -3);
+  }
+}
+
+void a_wrong_aim_gives_way_to_a_near_talker() {
+  for (const double noise_db : {-10, -25}) {
+    Stage stage(7, 3, Device::omnis(0.07), noise_db);
+    const Interval turn = stage.say(sentence(1), {150, 0.55}, 0.5);
+    const Stereo input = stage.mixture();
+    for (const Mono& output : {enhance(input, aimed_at(0)), enhance(input, aimed_at(70)),
+                               enhance(input, Settings::defaults(Method::mvdr),
+                                       built_in_profile("close-talk").value_or(Profile{}))}) {
+      g_assert_cmpfloat(stage.kept_db(output, {turn.from + 0.9, turn.from + 2}), >, -4);
+      g_assert_cmpfloat(stage.kept_db(output, {turn.from + 2, turn.to}), >, -3);
+      g_assert_cmpfloat(stage.left_db(output, {0.1, 0.5}), <, -15);
+    }
+  }
+}
+
+void a_profile_keeps_every_seat_that_made_it() {
+  constexpr std::array seats{Place{90, 0.6}, Place{35, 1.8}, Place{140, 1.4}};
+  Stage stage(21, 1, Device::omnis(0.07), -45);
+  std::vector<Interval> turns;
+  for (const Place seat : seats) {
+    turns.push_back(stage.say(sentence(1), seat, 7.0 * static_cast<double>(turns.size()) + 0.6));
+  }
+  const Stereo input = stage.mixture();
+  Calibration calibration;
+  const std::ptrdiff_t take = std::ssize(input.samples) / 3;
+  for (auto start = input.samples.begin(); start != input.samples.end(); start += take) {
+    calibration.add_take({input.rate, {start, start + take}}, "take");
+  }
+  const Mono output = enhance(input, Settings::defaults(Method::mvdr), {.talker = calibration.prior()});
+  for (const Interval& turn : turns) {
+    g_assert_cmpfloat(stage.kept_db(output, turn), >, -4);
+  }
+}
+
+void the_choice_can_change_while_playing() {
+  Stage stage(18, 1);
+  stage.say(sentence(2), user, 0.3);
+  const Interval first = stage.say(sentence(2), {20, 1.5}, 6);
+  const Interval second = stage.say(sentence(2), {20, 1.5}, 12);
+  const Stereo input = stage.mixture();
+  Enhancer enhancer(aimed_at(90), {}, input.rate);
+  Mono output(input.frames());
+  const std::size_t half = 23UL * input.rate / 2;
+  const std::size_t written = enhancer.process(input.samples.data(), half, output.data(), 1);
+  enhancer.update(keeping("all", aimed_at(90)));
+  enhancer.process(&input.samples[2 * half], input.frames() - half, &output[written], 1);
+  g_assert_cmpfloat(stage.left_db(output, first), <, -15);
+  g_assert_cmpfloat(stage.kept_db(output, {second.from, second.from + 1}), >, -4);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  g_test_init(&argc, &argv, nullptr);
+  g_test_add_func("/voices/all/conversation", all_keeps_a_conversation_from_each_first_syllable);
+  g_test_add_func("/voices/all/held-note", all_keeps_a_held_note);
+  g_test_add_func("/voices/auto", all_ignores_an_aim_and_auto_follows_it);
+  g_test_add_func("/voices/nearest/behind", nearest_drops_a_voice_behind_the_talker);
+  g_test_add_func("/voices/nearest/hand-over", nearest_hands_over_to_whoever_is_left);
+  g_test_add_func("/voices/aimed/leaning", aimed_follows_a_talker_who_leans);
+  g_test_add_func("/voices/aimed/wrong", a_wrong_aim_gives_way_to_a_near_talker);
+  g_test_add_func("/voices/aimed/seats", a_profile_keeps_every_seat_that_made_it);
+  g_test_add_func("/voices/live", the_choice_can_change_while_playing);
+  return g_test_run();
+}
