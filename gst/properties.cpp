@@ -100,7 +100,8 @@ const Parameter& parameter_of(const Options& options, guint id) {
 
 void set_text(Options& options, const Parameter& parameter, const char* text) {
   try {
-    set_parameter(options.settings, parameter.name, text != nullptr ? text : parameter_text(parameter, parameter.default_value));
+    set_parameter(options.settings, parameter.name,
+                  text != nullptr ? text : parameter_text(parameter, parameter.default_value));
     options.refusal.clear();
   } catch (const Error& error) {
     options.refusal = error.what();

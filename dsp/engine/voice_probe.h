@@ -4,8 +4,8 @@
 
 namespace dualmic {
 
-// How much voice one channel holds, heard alone. The fault monitor asks this of both while one is suspect, since
-// thumps, hum and hiss can fool any simpler measure. It runs the network's first half.
+// How much voice one channel holds, heard alone. The fault monitor asks this of both while one is suspect,
+// since thumps, hum and hiss can fool any simpler measure. It runs the network's first half.
 class VoiceProbe {
 public:
   explicit VoiceProbe(const Framing& framing)

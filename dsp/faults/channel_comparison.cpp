@@ -75,7 +75,9 @@ bool ChannelComparison::observe(const Spectra& spectra, const Voiced& voiced) {
 void ChannelComparison::compare_sound(const Voiced& voiced) {
   const auto& [first, second] = levels_;
   const auto [in_first, in_second] = voiced.value_or(std::array{usual_voice_share, usual_voice_share});
-  const float sounding = voiced ? ramp(max(in_first, in_second), thresholds.least_voice_share, thresholds.sure_voice_share) : max(first.active(), second.active());
+  const float sounding =
+      voiced ? ramp(max(in_first, in_second), thresholds.least_voice_share, thresholds.sure_voice_share)
+             : max(first.active(), second.active());
   const float seconds = look_seconds * sounding;
   if (seconds == 0) {
     return;

@@ -35,7 +35,7 @@ public:
   // Means over the bands.
   float level_db() const { return level_db_; }
   float floor_db() const { return floor_db_; }  // rises quickly with noise, but also in long words
-  float room_db() const { return room_db_; }  // the floor over seconds, which speech does not raise
+  float room_db() const { return room_db_; }    // the floor over seconds, which speech does not raise
   // Of all bands together, in which the loudest decides.
   float power_db() const { return fast_db(std::accumulate(smoothed_.begin(), smoothed_.end(), 0.0F)); }
   // The highest band's level over the lowest one's.

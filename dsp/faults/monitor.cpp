@@ -91,14 +91,18 @@ void Monitor::judge_sound(int channel) {
   const float margin_db = two_sided_ ? thresholds.directivity_db : 0;
   Symptoms& is = symptoms_[channel];
   const float voice_ratio = sound.voiced[channel] / (sound.voiced[1 - channel] + tiny_power);
-  is.voiceless = thresholds.voiceless(is.voiceless, voice_ratio) && (is.voiceless || std::abs(noisier_db) >= margin_db);
+  is.voiceless =
+      thresholds.voiceless(is.voiceless, voice_ratio) && (is.voiceless || std::abs(noisier_db) >= margin_db);
   is.less_voiced = thresholds.less_voiced(is.less_voiced, voice_ratio);
   is.less_clear = thresholds.less_clear_db(is.less_clear, clarity_loss_db);
   is.noisier = thresholds.noisier_db(is.noisier, noisier_db);
   is.suspect = is.noisier && (is.less_voiced || thresholds.suspect_db(is.suspect, clarity_loss_db));
-  is.weaker = thresholds.weaker_db(is.weaker, clarity_loss_db > -thresholds.clearer_db ? min(fainter_db, less_sensitive_db) - margin_db : 0);
+  is.weaker = thresholds.weaker_db(is.weaker, clarity_loss_db > -thresholds.clearer_db
+                                                  ? min(fainter_db, less_sensitive_db) - margin_db
+                                                  : 0);
   is.muffled = thresholds.muffled_db(is.muffled, -sign * sound.tilt_db);
-  is.further = thresholds.further_db(is.further, -sign * sound.power_db - max(less_sensitive_db, 0)) && clarity_loss_db > 0;
+  is.further = thresholds.further_db(is.further, -sign * sound.power_db - max(less_sensitive_db, 0)) &&
+               clarity_loss_db > 0;
 }
 
 // The secondary is asked first, so that the primary stays where both are as bad.

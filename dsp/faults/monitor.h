@@ -28,7 +28,9 @@ public:
 
   void update(const Settings& settings, const Profile& profile);
   // Whether the next frame should come with its `voiced`.
-  bool needs_voices() const { return (comparison_.unrelated() || symptoms_[0].suspect || symptoms_[1].suspect) && !has_flat_channel(); }
+  bool needs_voices() const {
+    return (comparison_.unrelated() || symptoms_[0].suspect || symptoms_[1].suspect) && !has_flat_channel();
+  }
   void observe(const Frame& frame, const Voiced& voiced);
   // Complete frames, and those that only a dead channel spoils: it may hold nothing but NaN.
   bool can_learn_from(const Frame& frame) const {

@@ -26,6 +26,7 @@ struct Thresholds {
   float clipped_tolerance = 5e-4F;
   float least_clipped_peak = 0.01F;   // fainter peaks tie by quantisation
   float least_clipped_share = 0.03F;  // the crest of a low tone holds fewer
+  float ceiling_seconds = 1;
   float clipping_seconds = 0.7F;
   Hysteresis clipping{0.012F, 0.002F};
   Hysteresis heavy_clipping{0.03F, 0.004F};
@@ -58,8 +59,8 @@ struct Thresholds {
   Hysteresis voiceless{0.15F, 0.45F};  // its share of voice over the other channel's
   Hysteresis less_voiced{0.72F, 0.9F};
   Hysteresis less_clear_db{7, 3};  // by how much less its sound rises above its floor
-  Hysteresis noisier_db{9, 5};         // by how much its floor is higher
-  Hysteresis weaker_db{12, 9};        // by how much both its voice and its floor are lower
+  Hysteresis noisier_db{9, 5};     // by how much its floor is higher
+  Hysteresis weaker_db{12, 9};     // by how much both its voice and its floor are lower
   float clearer_db = 3;  // a channel that is this much clearer is not weak; the other is loud with noise
   Hysteresis muffled_db{10, 6};    // by how much more it lacks treble than bass
   float gain_step_db = 3;          // a weak channel's correction changes only by more than this

@@ -20,14 +20,17 @@ void WaveformDetector::observe(const Frame& frame) {
   offset_ = mix(offset_, offset, hop_seconds_ / thresholds.offset_seconds);
   range_ = mix(range_, levels.range[channel_], hop_seconds_ / thresholds.offset_seconds);
   float share = 0;
-  if (!flat_now_ && peak > thresholds.least_clipped_peak + std::abs(offset)) {
+  // Clipping comes back to one level, so a fainter hop need not be searched.
+  ceiling_ = max(ceiling_ * (1 - hop_seconds_ / thresholds.ceiling_seconds), peak);
+  if (!flat_now_ && peak == ceiling_ && peak > thresholds.least_clipped_peak + std::abs(offset)) {
     // The hop has had its offset removed, and is followed by zeros up to a whole vector.
     const auto count = static_cast<int>(frame.newest_hop.size());
-    const float at_peak = sum_over_bins(count, [samples = frame.newest_hop.data(), channel = channel_, offset,
-                                                peak, tolerance = thresholds.clipped_tolerance * peak](int i) {
-      const float counted = (i & 1) == channel ? 1 : 0;
-      return std::abs(std::abs(samples[i] + offset) - peak) < tolerance ? counted : 0;
-    });
+    const float at_peak =
+        sum_over_bins(count, [samples = frame.newest_hop.data(), channel = channel_, offset, peak,
+                              tolerance = thresholds.clipped_tolerance * peak](int i) {
+          const float counted = (i & 1) == channel ? 1 : 0;
+          return std::abs(std::abs(samples[i] + offset) - peak) < tolerance ? counted : 0;
+        });
     share = 2 * (at_peak - 1) / static_cast<float>(count);
   }
   clipped_share_ = mix(clipped_share_, share > thresholds.least_clipped_share ? share : 0,

@@ -26,7 +26,15 @@ from scenes import (
 PICTURES = ROOT / "docs/images"
 
 POSITIONS = ["close-talk", "far-talk"]
-ESTIMATORS = {"evd": "EVD", "cw": "CW", "ekf": "eKF"}
+# The estimator, and whether it is given the trained prior. In the paper only the eKF has one.
+ESTIMATORS = {
+    "EVD": ("evd", False),
+    "CW": ("cw", False),
+    "eKF": ("ekf", True),
+    "EVD from the prior": ("evd", True),
+    "The prior alone": ("fixed", True),
+}
+PUBLISHED = {"EVD": "s-", "CW": "x--", "eKF": "o-"}  # with their line styles
 SNRS_DB = [20, 15, 10, 5, 0, -5]
 # From no reverberation to much, each with its own noise, as in the eKF paper.
 SURROUNDINGS = [
@@ -65,12 +73,12 @@ def compare_estimators(position: str) -> Results:
             )
             for i, room in enumerate(SURROUNDINGS)
         ]
-        for estimator in ESTIMATORS:
-            options = ["--preset", "paper", "--profile", profile, "--rtf-estimator", estimator]
-            results[snr, estimator] = score(scenes, *options)
+        for label, (estimator, has_prior) in ESTIMATORS.items():
+            options = ["--preset", "paper", "--rtf-estimator", estimator, *["--profile", profile] * has_prior]
+            results[snr, label] = score(scenes, *options)
         results[snr, "noisy"] = {
             "pesq": mean_pesq(scenes, mixes(scenes)),
-            "stoi": results[snr, "ekf"]["stoi_before"],
+            "stoi": results[snr, "eKF"]["stoi_before"],
         }
     return results
 
@@ -80,9 +88,9 @@ def draw_gain_and_distortion(results: dict[str, Results]) -> None:
     figure = Figure(figsize=(9, 6), layout="constrained")
     for i, (measure, position) in enumerate(product(measures, POSITIONS)):
         axes = figure.add_subplot(2, 2, i + 1, title=position, xlabel="SNR (dB)", ylabel=measures[measure])
-        for (estimator, label), style in zip(ESTIMATORS.items(), ["s-", "x--", "o-"], strict=True):
+        for label, style in PUBLISHED.items():
             axes.plot(
-                SNRS_DB, [results[position][snr, estimator][measure] for snr in SNRS_DB], style, label=label
+                SNRS_DB, [results[position][snr, label][measure] for snr in SNRS_DB], style, label=label
             )
         axes.grid(alpha=0.3)
         axes.legend()
@@ -94,7 +102,7 @@ def ekf_paper() -> None:
     for position, figures in results.items():
         print_table(
             f"eKF paper, table I, {position}: PESQ / STOI",
-            ["SNR (dB)", "Noisy", *ESTIMATORS.values()],
+            ["SNR (dB)", "Noisy", *ESTIMATORS],
             [
                 [
                     snr,

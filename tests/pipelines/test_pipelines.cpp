@@ -2,9 +2,9 @@
 #include <gst/app/gstappsink.h>
 
 #include "support/spoken_scene.h"
+#include "tool/user.h"
 #include "tools/analysis/enhance.h"
 #include "tools/cli/media/audio_file.h"
-#include "tool/user.h"
 // Last, for its macros.
 #include "driver.h"
 
@@ -117,10 +117,14 @@ TEST_ON_BOTH(any_channel_count_works_and_two_can_be_picked) {
   save_wav("four.wav", four, 4, 16000);
   save_wav("one.wav", stereo, 1, 16000);
   fail_unless(Launched(method, "filesrc location=one.wav ! wavparse ! ELEMENT ! fakesink").succeeds());
-  fail_if(Launched(method, "filesrc location=one.wav ! wavparse ! ELEMENT input-channels=0,2 ! fakesink").succeeds());
-  fail_if(Launched(method, "filesrc location=four.wav ! wavparse ! ELEMENT input-channels=1,1 ! fakesink").succeeds());
+  fail_if(Launched(method, "filesrc location=one.wav ! wavparse ! ELEMENT input-channels=0,2 ! fakesink")
+              .succeeds());
+  fail_if(Launched(method, "filesrc location=four.wav ! wavparse ! ELEMENT input-channels=1,1 ! fakesink")
+              .succeeds());
   for (const char* converter : {"", "audioconvert !"}) {
-    fail_unless(Launched(method, std::string("filesrc location=four.wav ! wavparse ! ") + converter + " ELEMENT input-channels=0,2 ! wavenc ! filesink location=out.wav").succeeds());
+    fail_unless(Launched(method, std::string("filesrc location=four.wav ! wavparse ! ") + converter +
+                                     " ELEMENT input-channels=0,2 ! wavenc ! filesink location=out.wav")
+                    .succeeds());
     fail_unless(tool::read_mono("out.wav").samples == Driver(method).run(stereo));
   }
   fail_unless(
@@ -135,7 +139,9 @@ TEST_ON_BOTH(any_channel_count_works_and_two_can_be_picked) {
 // gst-launch sets properties before the element has a bus.
 TEST_ONCE(an_aim_that_cannot_work_is_told_in_a_real_pipeline) {
   const auto printed = [](const char* spacing) {
-    return Process({"gst-launch-1.0", "audiotestsrc", "num-buffers=2", "!", "dualmic-mvdr", "direction=0", spacing, "!", "fakesink"}).wait();
+    return Process({"gst-launch-1.0", "audiotestsrc", "num-buffers=2", "!", "dualmic-mvdr", "direction=0",
+                    spacing, "!", "fakesink"})
+        .wait();
   };
   const Outcome unaimed = printed("mic-spacing=0");
   const Outcome aimed = printed("mic-spacing=0.1");

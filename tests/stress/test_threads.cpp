@@ -27,7 +27,9 @@ void set_at_random(GstElement* element, GParamSpec* property, offline::Random& r
   } else if (G_IS_PARAM_SPEC_UINT64(property)) {
     g_value_set_uint64(&value, 1 + random.index(100 * GST_MSECOND));
   } else if (G_IS_PARAM_SPEC_STRING(property)) {
-    g_value_set_string(&value, random.chance(0.5) ? (g_str_equal(property->name, "profile") ? PROFILE_FILE : "1,0") : nullptr);
+    g_value_set_string(&value, random.chance(0.5)
+                                   ? (g_str_equal(property->name, "profile") ? PROFILE_FILE : "1,0")
+                                   : nullptr);
   } else {
     g_value_set_int(&value, static_cast<int>(random.index(2)));
   }

@@ -61,7 +61,9 @@ public:
   // A steady hiss from one place.
   void hiss(offline::Place place, double db) {
     const std::size_t frames = early_.frames();
-    const offline::Stereo noise = point_noise(offline::steady_noise(1500, rate, frames, random_), point_response(device_, room_, place, rate, random_), frames, random_);
+    const offline::Stereo noise =
+        point_noise(offline::steady_noise(1500, rate, frames, random_),
+                    point_response(device_, room_, place, rate, random_), frames, random_);
     scene_.noise.add(noise, speech_level * amplitude_from_db(db) / std::sqrt(noise.power(0)));
   }
 

@@ -94,12 +94,15 @@ void channels_are_picked_and_never_mixed() {
   g_assert_true(contents("picked.wav") == contents("two.wav"));
   dualmic_ok({"enhance", "--input-channels", "3,1", "four.wav", "named.wav"});
   g_assert_true(contents("named.wav") == contents("two.wav"));
-  g_assert_true(run_dualmic({"enhance", "-c", "2,3", "four.wav", "hiss.wav"}).err.find("Channel 2 has far more noise") != std::string::npos);
-  expect_refusal({"enhance", "--input-channels", "0,4", "four.wav", "out.wav"}, "four.wav: input-channels names channel 4");
+  g_assert_true(run_dualmic({"enhance", "-c", "2,3", "four.wav", "hiss.wav"})
+                    .err.find("Channel 2 has far more noise") != std::string::npos);
+  expect_refusal({"enhance", "--input-channels", "0,4", "four.wav", "out.wav"},
+                 "four.wav: input-channels names channel 4");
   expect_refusal({"enhance", "-c", "0,4", "four.wav", "out.wav"}, "it has no channel 4");
   expect_refusal({"enhance", "-c", "1,1", "four.wav", "out.wav"}, "two different channels", 2);
   dualmic_ok({"enhance", speech_files()[1], "mono.wav"});
-  g_assert_cmpuint(tool::read_mono("mono.wav").samples.size(), ==, tool::read_mono(speech_files()[1]).samples.size());
+  g_assert_cmpuint(tool::read_mono("mono.wav").samples.size(), ==,
+                   tool::read_mono(speech_files()[1]).samples.size());
 }
 
 void many_files_with_any_names() {
@@ -172,7 +175,11 @@ void bad_input_is_refused() {
   save_text("unknown.wav", unknown.replace(20, 2, "\x77\x77"));
   expect_refusal({"enhance", "unknown.wav", "out.wav"}, "no decoder for its sound");
   // Files need none of GStreamer's plugins.
-  g_assert_cmpint(Process({"env", "GST_PLUGIN_SYSTEM_PATH_1_0=none", "GST_REGISTRY_1_0=registry", command_path(), "enhance", "whole.m4a", "out.wav"}).wait().status, ==, 0);
+  g_assert_cmpint(Process({"env", "GST_PLUGIN_SYSTEM_PATH_1_0=none", "GST_REGISTRY_1_0=registry",
+                           command_path(), "enhance", "whole.m4a", "out.wav"})
+                      .wait()
+                      .status,
+                  ==, 0);
 }
 
 void damage_is_reported_and_keeps_the_timing() {

@@ -7,10 +7,10 @@
 #include "tools/analysis/enhance.h"
 #include "tools/analysis/resample.h"
 #include "tools/analysis/synchronise.h"
+#include "tools/analysis/wiener_error.h"
 #include "tools/cli/frame/text.h"
 #include "tools/cli/media/audio_file.h"
 #include "tools/simulation/scene.h"
-#include "tools/analysis/wiener_error.h"
 #include "user.h"
 
 namespace dualmic::test {
@@ -207,8 +207,8 @@ void design_beams_measures_a_known_pattern() {
   scene.add_noise(record_at(speech(3), 180), 5);
   save_wav("two.mix.wav", scene.mixture());
   save_wav("two.speech.wav", scene.speech);
-  const Outcome beam = dualmic_ok({"evaluate", "--json", "-e", back_to_back, "--post-filter", "none", "--spatial-filter", "false",
-                                   "--profile", "chirps.profile", "two"});
+  const Outcome beam = dualmic_ok({"evaluate", "--json", "-e", back_to_back, "--post-filter", "none",
+                                   "--spatial-filter", "false", "--profile", "chirps.profile", "two"});
   g_assert_cmpfloat(beam.number("$.scenes[0].snr_gain_db"), >, 10);
   g_assert_cmpfloat_with_epsilon(beam.number("$.scenes[0].speech_gain_db"), 0, 0.5);
 }
@@ -275,7 +275,8 @@ void tune_finds_what_the_element_then_uses() {
 // whose features are all off gives just that.
 void the_target_of_tuning_comes_from_one_beam() {
   const Workspace workspace;
-  dualmic_ok({"simulate", "-o", "s", "--device", "back-to-back", "--noise", "none", "--lead-in", "0", speech_files()[0]});
+  dualmic_ok({"simulate", "-o", "s", "--device", "back-to-back", "--noise", "none", "--lead-in", "0",
+              speech_files()[0]});
   for (const float mismatch : {0.5F, 2.0F}) {
     offline::Stereo speech = tool::read_stereo("s.speech.wav");
     for (std::size_t i = 0; i < speech.frames(); ++i) {

@@ -75,7 +75,7 @@ void BeamPair::form(const Spectrum& front_microphone, const Spectrum& rear_micro
   if (std::abs(mismatch_db - designed_mismatch_db_) > mismatch_step_db) {
     design(mismatch_db);
   }
-  for_each_bin(framing_.bins(), [&](int k) {
+  for_each_bin(bins_, [&](int k) {
     const Complex front = front_microphone[k];
     const Complex rear = rear_microphone[k];
     beams_.front.form(k, front, rear);

@@ -14,6 +14,9 @@ public:
 
   // Designs the beams, unless the settings that matter to them are as before.
   void update(const Settings& settings);
+  // Only this many of the lowest bins are formed from now on.
+  void limit_to(int bins) { bins_ = bins; }
+  int bins() const { return bins_; }
   void form(const Spectrum& front_microphone, const Spectrum& rear_microphone);
 
   // Each beam's Y1 is the microphone that faces its way.
@@ -40,6 +43,7 @@ private:
   void design(float mismatch_db);
 
   Framing framing_;
+  int bins_ = framing_.bins();
   Profile profile_;
   std::optional<DesignSettings> settings_;
   float noise_gain_limit_ = 1;

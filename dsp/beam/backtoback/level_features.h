@@ -32,7 +32,6 @@ public:
 private:
   LevelModel model_at(int k) const { return {mean_[k], variance_[k], scale_.front[k], scale_.rear[k]}; }
 
-  int bins_;
   Sides<Bins> power_;
   Bins difference_, mean_, variance_;
   Sides<Bins> scale_;

@@ -30,7 +30,7 @@ void SpatialFilter::update(const Settings& settings) {
 void SpatialFilter::process(const Spectrum& front_microphone, const Spectrum& rear_microphone,
                             const BeamPair& beams) {
   const auto power_of = [&](const Beam& beam) {
-    return sum_over_bins(framing_.bins(), [&](int k) { return beams.contrast()[k] * norm(beam.output[k]); });
+    return sum_over_bins(beams.bins(), [&](int k) { return beams.contrast()[k] * norm(beam.output[k]); });
   };
   const Sides<float> power{power_of(beams.front()), beams.rear_weight() * power_of(beams.rear())};
   power_ = {mix(power_.front, power.front, newest_), mix(power_.rear, power.rear, newest_)};
@@ -55,7 +55,7 @@ void SpatialFilter::process(const Spectrum& front_microphone, const Spectrum& re
     by_delay = frame_delay_.factor(frame_delay_.delay(front_microphone, rear_microphone),
                                    step(frame_delay_setting_));
   }
-  for_each_bin(framing_.bins(), [this, by_level, by_delay](int k) {
+  for_each_bin(beams.bins(), [this, by_level, by_delay](int k) {
     probability_.front[k] = by_level.front * by_delay.front;
     probability_.rear[k] = by_level.rear * by_delay.rear;
   });

@@ -6,9 +6,9 @@ namespace dualmic::mvdr {
 namespace {
 
 // The gate opens where the noise happens to be low, and the covariance holds some of the talker.
-constexpr float noise_under_speech = 0.3F;
+constexpr float noise_under_speech = 0.05F;
 // Estimators that know no prior would follow every lapse of the gate, so the prior keeps this share.
-constexpr float guarded_prior_share = 0.6F;
+constexpr float guarded_prior_share = 0.4F;
 // The weight of the first prior, against all sound heard.
 constexpr float trust_in_given_prior = 0.02F;
 constexpr float trust_in_no_prior = 0.002F;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "core/fast_math.h"
 #include "core/simd.h"
@@ -166,6 +167,46 @@ void multiply(View<const Value> a, View<const Value> b, int depth, View<Value> r
 #pragma GCC unroll 24
       for (int i = 0; i < rows * vectors; ++i) {
         *target(i) = sums[i];
+      }
+    }
+  }
+}
+
+// Writes two vectors that take their lanes from `first` and `second` in turn.
+template <int Width, std::size_t... Lane>
+void interleave(const Floats<Width>& first, const Floats<Width>& second, Floats<Width>* result,
+                std::index_sequence<Lane...> /*lanes*/) {
+  result[0] = __builtin_shufflevector(first, second, (Lane / 2 + Lane % 2 * Width)...);
+  result[1] = __builtin_shufflevector(first, second, (Width / 2 + Lane / 2 + Lane % 2 * Width)...);
+}
+
+// Writes the transpose of a Rows by Columns matrix. The rows of both are contiguous.
+template <int Width, int Rows, int Columns>
+void transpose(View<const float> input, View<float> output) {
+  for (int row = 0; row < Rows; row += Width) {
+    for (int column = 0; column < Columns; column += Width) {
+      Floats<Width> square[Width];
+#pragma GCC unroll 16
+      for (int i = 0; i < Width; ++i) {
+        square[i] =
+            *reinterpret_cast<const Floats<Width>*>(input.start + (row + i) * input.row_step + column);
+      }
+#pragma GCC unroll 4
+      for (int round = 1; round < Width; round *= 2) {
+        Floats<Width> next[Width];
+#pragma GCC unroll 16
+        for (std::ptrdiff_t i = 0; i < Width / 2; ++i) {
+          interleave<Width>(square[i], square[i + Width / 2], &next[2 * i],
+                            std::make_index_sequence<Width>());
+        }
+#pragma GCC unroll 16
+        for (int i = 0; i < Width; ++i) {
+          square[i] = next[i];
+        }
+      }
+#pragma GCC unroll 16
+      for (int i = 0; i < Width; ++i) {
+        *reinterpret_cast<Floats<Width>*>(output.start + (column + i) * output.row_step + row) = square[i];
       }
     }
   }

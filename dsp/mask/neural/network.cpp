@@ -5,21 +5,11 @@ namespace {
 
 constexpr double usual_hop_seconds = 0.016;
 
-constexpr auto identity = [] {
-  Matrix<side_channels, side_channels> matrix{};
-  for (int i = 0; i < side_channels; ++i) {
-    matrix.values[i * side_channels + i] = 1;
-  }
-  return matrix;
-}();
-
-// From a row for each feature to a row for each band. A product with the identity is a transposition that
-// vectorises.
+// From a row for each feature to a row for each band.
 void place(const FeatureRows& features, BlockInput& input, int first_column) {
   dispatch([&features, target = input[0] + first_column](auto lanes) {
-    multiply<decltype(lanes)::value, band_count, side_channels, Store::replace, float>(
-        {features.values, 1, band_count}, {identity.values, side_channels}, side_channels,
-        {target, BlockInput::columns});
+    transpose<decltype(lanes)::value, side_channels, band_count>({features.values, band_count},
+                                                                 {target, BlockInput::columns});
   });
 }
 
@@ -56,10 +46,15 @@ void run_gru(const GruWeights<FixedPoint>& weights, float log_pace, HalfState& s
 template <int Width>
 void read_out(const HalfWeights<FixedPoint>& weights, const BlockInput& input,
               BandRows<half_outputs>& outputs) {
-  const auto sums = weights.readout.apply<Width, band_count, BlockInput::columns>(input.values);
+  // With a row for each channel, the product runs along the bands.
+  Matrix<channels, band_count> by_channel;
+  transpose<Width, band_count, channels>({input.values, BlockInput::columns},
+                                         {by_channel.values, band_count});
+  multiply<Width, half_outputs, band_count, Store::replace, float>(
+      {weights.readout.values, 1, readout_channels}, {by_channel.values, band_count}, channels,
+      {outputs.values, band_count});
   for_each_element<half_outputs, band_count>([&](int c, int b) {
-    outputs[c][b] =
-        clamp(fast_sigmoid(weights.readout.value_of(sums[b][c]) + weights.readout_bias[0][c]), 0, 1);
+    outputs[c][b] = clamp(fast_sigmoid(outputs[c][b] + weights.readout_bias[0][c]), 0, 1);
   });
 }
 

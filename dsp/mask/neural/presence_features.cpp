@@ -83,8 +83,11 @@ void PresenceFeatures::compute(const Spectrum& y1, const Spectrum& y2, bool pair
   measure_signal(y1, y2);
   if (request.aim != nullptr) {
     measure_aim(y1, y2, *request.aim, spatial != nullptr ? *spatial : request.aim->spread);
+    to_bands_.apply<measure_count>(std::as_const(in_bins_).view(), {in_bands_.values, band_count});
+  } else {
+    to_bands_.apply<blocked>(std::as_const(in_bins_).view(),
+                             {in_bands_.values, band_count});  // only the rows before the aim's
   }
-  to_bands_.apply<measure_count>(std::as_const(in_bins_).view(), {in_bands_.values, band_count});
 
   level_now_ =
       sum_over_bins(band_count, [this](int b) { return std::sqrt(in_bands_[primary][b]); }) / band_count;

@@ -1,7 +1,7 @@
 #include "mask/neural/weights.h"
 
+#include <weights_path.h>
 #include "core/error.h"
-#include "weights_path.h"
 
 // The assembler stops the build if it cannot read the file.
 asm(".pushsection .rodata\n"

@@ -49,7 +49,7 @@ struct HalfWeights {
   BlockWeights<Layers, side_channels> first;
   GruWeights<Layers> gru;
   BlockWeights<Layers, reply_channels> second;
-  typename Layers::template Band<channels, readout_channels> readout;
+  Matrix<channels, readout_channels> readout;
   Matrix<1, readout_channels> readout_bias;
 };
 

@@ -51,8 +51,8 @@ void filter_channel(Stereo& response, int channel, const Mono& taps, double gain
 // places in one room.
 void shape_reverberation(Stereo& response, bool across_hall, Random room, Random& random) {
   constexpr std::size_t first = samples_in(offline::response_lead_seconds + 0.002);
-  const auto gain =
-      static_cast<float>(amplitude_from_db(across_hall ? random.uniform(0, 13) : room.uniform(-3, 1.5) + random.uniform(-1, 1)));
+  const auto gain = static_cast<float>(
+      amplitude_from_db(across_hall ? random.uniform(0, 13) : room.uniform(-3, 1.5) + random.uniform(-1, 1)));
   const auto first_share = static_cast<float>(room.chance(0.4) ? 1 : room.uniform(0.6, 1));
   const auto last_share = first_share * static_cast<float>(room.chance(0.3) ? 1 : room.uniform(0.15, 1));
   std::array<float, 2> low{};
@@ -229,7 +229,8 @@ Stereo SimulatedDevice::response(const Room& room, Place place, Random& random) 
     response = sources_->measured_response(random);
   } else {
     response = offline::point_response(device_, room, place, rate, random);
-    shape_reverberation(response, place.metres > across_hall_metres, Random(std::bit_cast<std::uint64_t>(room.t60)), random);
+    shape_reverberation(response, place.metres > across_hall_metres,
+                        Random(std::bit_cast<std::uint64_t>(room.t60)), random);
     const bool at_the_ear = kind_ == Kind::close_talk && place.metres < at_the_ear_metres;
     const double echoes = kind_ == Kind::close_talk && !at_the_ear ? scattering_ / 4 : scattering_;
     for (const int channel : {0, 1}) {

@@ -15,7 +15,8 @@ inline constexpr double across_hall_metres = 3.6;
 class SimulatedDevice {
 public:
   enum class Kind { ordinary, narrow, close_talk, back_to_back, measured };
-  // Whether a voice at some place is what the aim asks for. Aimed examples leave out the unclear ones, but for the user.
+  // Whether a voice at some place is what the aim asks for. Aimed examples leave out the unclear ones, but
+  // for the user.
   enum class Standing { inside, outside, unclear };
 
   SimulatedDevice(const Sources& sources, Random& random);

@@ -51,7 +51,8 @@ std::vector<MixedVoice> choose_voices(const TrainingScene& scene, Voices mode, b
                                       Random& random) {
   std::vector<MixedVoice> voices;
   for (const Voice& voice : scene.voices) {
-    const bool unclear = mode == Voices::aimed && voice.role != Role::user && scene.device.standing(voice.place) == SimulatedDevice::Standing::unclear;
+    const bool unclear = mode == Voices::aimed && voice.role != Role::user &&
+                         scene.device.standing(voice.place) == SimulatedDevice::Standing::unclear;
     double db = 0;
     double chance = 0.96;
     if (voice.role == Role::guest) {

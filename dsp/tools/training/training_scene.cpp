@@ -225,7 +225,8 @@ TrainingScene::TrainingScene(const Sources& sources, Random& random) : device(so
   const bool hall = !aimed && device.kind() != Kind::close_talk && random.chance(0.13);
   const bool meeting = aimed && device.kind() == Kind::ordinary && random.chance(0.27);
   const Room room = hall ? Room::random(random.uniform(0.5, 1.4), random) : device.room(random);
-  voices = cast(device, aimed, hall ? Occasion::hall : (meeting ? Occasion::meeting : Occasion::everyday), random);
+  voices =
+      cast(device, aimed, hall ? Occasion::hall : (meeting ? Occasion::meeting : Occasion::everyday), random);
   plan_turns(voices, random);
   std::erase_if(voices, [](const Voice& voice) { return voice.role != Role::user && voice.turns.empty(); });
   std::vector<Place> seats;
