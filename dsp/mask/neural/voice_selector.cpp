@@ -8,8 +8,8 @@ namespace {
 constexpr float least_match = 0.4F;
 constexpr float proven_match = 1.2F;
 // Seconds of other speech, over which the aim gives way.
-constexpr float patience = 0.9F;
-constexpr float longest_wait = 1.5F;
+constexpr float patience = 0.6F;
+constexpr float longest_wait = 1;
 // How fast each kind of speech undoes the count of the other.
 constexpr float unmatched_doubt = 0.3F;
 constexpr float matched_relief = 3;

@@ -161,9 +161,9 @@ SimulatedDevice::Standing SimulatedDevice::standing(Place place) const {
     return Standing::inside;
   }
   const double delay_gap = std::abs(std::cos(radians(degrees)) - std::cos(radians(usual_place_.degrees)));
-  const bool far =
-      place.metres > std::max(1.0, 1.4 * usual_place_.metres) || usual_place_.metres > within_reach_metres;
-  const bool apart = gap >= (far ? std::max(degrees_spread_ + 25, 40.0) : 74) &&
+  const bool far = place.metres >
+                   (usual_place_.metres > within_reach_metres ? 1 : std::max(1.0, 1.4 * usual_place_.metres));
+  const bool apart = gap >= (far ? std::max(degrees_spread_ + 25, 46.0) : 74) &&
                      delay_gap > (kind_ == Kind::narrow ? 0.6 : 0.4);
   return seats_.empty() && (apart || (behind && !profile_.talker.empty())) ? Standing::outside
                                                                            : Standing::unclear;
@@ -181,7 +181,7 @@ void SimulatedDevice::choose_aim(std::span<const Place> seats, Random& random) {
   } else if (way < 0.5 || !seats.empty() || degrees_spread_ > 14) {
     seats_.assign(seats.begin(), seats.end());
     calibrate(random);
-  } else if (kind_ == Kind::close_talk || way > 0.97) {
+  } else if (kind_ == Kind::close_talk || way > 0.92) {
     profile_ = built_in_profile("close-talk").value_or(Profile{});
     foreign_profile_ = kind_ != Kind::close_talk;
   } else {

@@ -156,11 +156,18 @@ void alter_second_channel(Stereo& mixture, Random& random) {
 }
 
 // A gain knob, or a finger, at some moment. Nothing corrects this much, so an aim must still find its talker.
-void change_second_gain(Stereo& mixture, Random& random) {
+void change_one_gain(TrainingExample& example, Random& random) {
   const auto gain =
-      static_cast<float>(amplitude_from_db(random.uniform(5, 15) * (random.chance(0.6) ? -1 : 1)));
-  for (std::size_t i = random.chance(0.5) ? 0 : random.index(mixture.frames()); i < mixture.frames(); ++i) {
-    mixture.at(i, 1) *= gain;
+      static_cast<float>(amplitude_from_db(random.uniform(5, 15) * (random.chance(0.75) ? -1 : 1)));
+  const int channel = random.chance(0.5) ? 0 : 1;
+  const std::size_t frames = example.mixture.frames();
+  for (std::size_t i = random.chance(0.3) ? 0 : random.index(frames); i < frames; ++i) {
+    example.mixture.at(i, channel) *= gain;
+    if (channel == 0) {
+      example.masks.at(i, 0) *= gain;
+      example.masks.at(i, 1) *= gain;
+      example.output.at(i, 0) *= gain;
+    }
   }
 }
 
@@ -212,8 +219,8 @@ TrainingExample::TrainingExample(const TrainingScene& scene, Random& random) {
   scene.device.record(mixture, random);
   if (mode != Voices::aimed) {
     alter_second_channel(mixture, random);
-  } else if (scene.device.kind() != SimulatedDevice::Kind::close_talk && random.chance(0.12)) {
-    change_second_gain(mixture, random);
+  } else if (scene.device.kind() != SimulatedDevice::Kind::close_talk && random.chance(0.16)) {
+    change_one_gain(*this, random);
   }
   const auto ceiling = static_cast<float>(random.chance(0.03) ? random.uniform(2, 6) : 1000);
   for (Stereo* sound : {&mixture, &masks, &output}) {

@@ -82,7 +82,7 @@ void plan_turns(std::vector<Voice>& voices, Random& random) {
   const auto talkers = static_cast<std::size_t>(
       std::ranges::count_if(voices, [](const Voice& voice) { return voice.role != Role::bystander; }));
   const double opening = random.uniform();
-  double time = opening < 0.25 ? 0 : (opening < 0.8 ? random.uniform(0.1, 1.5) : random.uniform(1.5, 7));
+  double time = opening < 0.25 ? 0 : (opening < 0.72 ? random.uniform(0.1, 1.5) : random.uniform(1.5, 7));
   const double end = random.chance(0.15) ? time + random.uniform(2, 7) : scene_seconds;
   const bool guest_holds_forth = random.chance(0.3);
   const double longest_pause = random.chance(0.3) ? 3 : 0.8;
@@ -114,7 +114,7 @@ Mono dry_speech(const Voice& voice, const Sources& sources, Random& random) {
 // Somewhere that a near user can lean or walk to, and an aim should follow.
 Place place_after_moving(const SimulatedDevice& device, Place from, Random& random) {
   for (int tries = device.kind() == Kind::close_talk ? 0 : 4; tries > 0; --tries) {
-    const double aside = (random.chance(0.5) ? 1 : -1) * random.uniform(15, 48);
+    const double aside = (random.chance(0.5) ? 1 : -1) * random.uniform(22, 48);
     const Place leaning{from.degrees + aside, from.metres * random.uniform(0.85, 1.15)};
     if (device.standing(leaning) == device.standing(from)) {
       return leaning;
@@ -137,12 +137,18 @@ void render(Voice& voice, const SimulatedDevice& device, const Room& room, bool 
   };
   Mono dry = dry_speech(voice, sources, random);
   if (moves) {
-    const auto when = static_cast<float>(random.log_uniform(1.5, scene_seconds - 4) * rate);
-    const auto takes = static_cast<float>(random.log_uniform(0.05, 2) * rate);
     Mono moved(scene_frames);
-    for (std::size_t i = 0; i < scene_frames; ++i) {
-      moved[i] = dry[i] * ramp(static_cast<float>(i), when, when + takes);
-      dry[i] -= moved[i];
+    // To and fro, so that most excerpts of the scene hold a move.
+    bool away = false;
+    for (std::size_t from = 0; from < scene_frames; away = !away) {
+      const std::size_t when = from + samples_in(random.log_uniform(2, 9));
+      const std::size_t takes = samples_in(random.chance(0.5) ? 0.05 : random.log_uniform(0.05, 2));
+      for (; from < std::min(when + takes, scene_frames); ++from) {
+        const float gone =
+            ramp(static_cast<float>(from), static_cast<float>(when), static_cast<float>(when + takes));
+        moved[from] = dry[from] * (away ? 1 - gone : gone);
+        dry[from] -= moved[from];
+      }
     }
     add(moved, place_after_moving(device, voice.place, random));
   }
@@ -189,7 +195,7 @@ Stereo render_surrounding_noise(const SimulatedDevice& device, const Sources& so
 
 Stereo render_point_noise(const SimulatedDevice& device, const Room& room, Place user, const Sources& sources,
                           Random& random) {
-  const bool chatter = room.t60 > 0.15 && random.chance(0.2);
+  const bool chatter = room.t60 > 0.15 && random.chance(0.33);
   Stereo sum{rate, Mono(2 * scene_frames)};
   for (std::size_t parts = chatter ? 3 + random.index(3) : 1; parts > 0; --parts) {
     Place place = device.other_place(chatter ? 1.6 : 0.8, chatter ? 3.5 : 2.5, false, random);

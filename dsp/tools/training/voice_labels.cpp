@@ -19,7 +19,7 @@ constexpr double precedence_seconds = 2.5;
 // `aimed`: until somebody has matched, a voice from elsewhere is kept once it has spoken for this long.
 constexpr double near_metres = 0.9;
 constexpr double near_wait_seconds = 0.1;
-constexpr double far_wait_seconds = 1.7;
+constexpr double far_wait_seconds = 1.15;
 constexpr double match_seconds = 0.5;
 
 void limit(Mono& share, Span span, float most) {
