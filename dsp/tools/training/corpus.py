@@ -113,7 +113,11 @@ def main() -> None:
     random = np.random.default_rng(0)
     index = []
     with (arguments.work / "corpus.raw").open("wb") as file:
-        for clips in responses(arguments.rooms), noises(arguments.noise, random), voices(arguments.speech, random):
+        for clips in (
+            responses(arguments.rooms),
+            noises(arguments.noise, random),
+            voices(arguments.speech, random),
+        ):
             for clip in clips:
                 index.append((clip.kind, file.tell() // 2, len(clip.samples), clip.weight))
                 file.write((clip.samples * (32767 / abs(clip.samples).max())).round().astype("<i2").tobytes())

@@ -22,7 +22,9 @@ HIGHEST_RATE = 0.002
 WARM_UP_STEPS = 200
 WEIGHT_DECAY = 0.015
 OUTLIER = 2.5  # a chunk's gradient counts for at most this many times the batch's median
-AVERAGE_STEPS = 500  # the saved weights are a running mean, which is better than the latest while the rate is high
+AVERAGE_STEPS = (
+    500  # the saved weights are a running mean, which is better than the latest while the rate is high
+)
 SAVE_STEPS = 500
 
 
@@ -67,12 +69,16 @@ def save(path: Path, contents: bytes) -> None:
 def train(arguments: argparse.Namespace) -> None:
     checkpoint = arguments.work / "checkpoint.pickle"
     state = pickle.loads(checkpoint.read_bytes()) if checkpoint.exists() else None
-    trainer = Trainer(arguments.library, arguments.work, STREAMS, state.step if state else 0, arguments.threads)
+    trainer = Trainer(
+        arguments.library, arguments.work, STREAMS, state.step if state else 0, arguments.threads
+    )
     layout = trainer.layout
     if state is None:
         start = arguments.start
         first = layout.from_file(start.read_bytes()) if start else layout.initial(np.random.default_rng(0))
-        state = Checkpoint(0, first, first.copy(), {name: Soap(x.shape) for name, x in layout.split(first).items()})
+        state = Checkpoint(
+            0, first, first.copy(), {name: Soap(x.shape) for name, x in layout.split(first).items()}
+        )
     weights, state.weights = state.weights, aligned_zeros(layout.size)
     state.weights[:] = weights
 
@@ -84,12 +90,17 @@ def train(arguments: argparse.Namespace) -> None:
         save(checkpoint, pickle.dumps(state))
         save(arguments.work / "weights.bin", layout.to_file(state.average))
         parts = ", ".join(f"{name} {term:.3f}" for name, term in zip(LOSS_TERMS, terms, strict=True))
-        print(f"step {state.step}, {state.cpu_seconds / 60:.1f} CPU minutes: {terms.sum():.3f} ({parts})", flush=True)
+        print(
+            f"step {state.step}, {state.cpu_seconds / 60:.1f} CPU minutes: {terms.sum():.3f} ({parts})",
+            flush=True,
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, required=True, help="folder of the corpus, checkpoint and weights")
+    parser.add_argument(
+        "--work", type=Path, required=True, help="folder of the corpus, checkpoint and weights"
+    )
     parser.add_argument("--library", type=Path, default=Path("build/dsp/tools/training/libtrainer.so"))
     parser.add_argument("--start", type=Path, help="weights to start from, in place of random ones")
     parser.add_argument("--steps", type=int, default=STEPS)

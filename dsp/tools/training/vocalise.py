@@ -58,11 +58,15 @@ def faded(sound: np.ndarray, attack: float, release: float) -> np.ndarray:
 def sung_phrase(speech: np.ndarray, random: Random) -> np.ndarray:
     """One held note, or a few that glide into each other."""
     notes = 1 if random.random() < 0.5 else random.integers(2, 7)
-    lengths = (RATE * (random.uniform(1.5, 8, 1) if notes == 1 else random.uniform(0.3, 1.8, notes))).astype(int)
+    lengths = (RATE * (random.uniform(1.5, 8, 1) if notes == 1 else random.uniform(0.3, 1.8, notes))).astype(
+        int
+    )
     octaves = np.repeat(np.cumsum(random.integers(-4, 5, notes)) / 12, lengths)
     octaves = lfilter([0.002], [1, -0.998], octaves - octaves[0])
     length = len(octaves)
-    vibrato = np.sin(2 * np.pi * random.uniform(4.5, 7) * np.arange(length) / RATE + 0.5 * drift(length, 0.5, random))
+    vibrato = np.sin(
+        2 * np.pi * random.uniform(4.5, 7) * np.arange(length) / RATE + 0.5 * drift(length, 0.5, random)
+    )
     octaves += random.uniform() ** 2 * 0.06 * vibrato
     octaves += random.uniform(0.003, 0.02) * drift(length, random.uniform(0.05, 0.4), random)
     octaves += random.uniform(0, 0.005) * drift(length, 0.008, random)
@@ -70,7 +74,9 @@ def sung_phrase(speech: np.ndarray, random: Random) -> np.ndarray:
     excitation = glottal_pulses(hz, 10 ** random.uniform(-2.7, -0.8), random)
     change = np.clip(0.5 + drift(length, 1, random), 0, 1) * (random.random() < 0.6)
     first, second = (voiced(vowel(speech, random), excitation) for _ in range(2))
-    sound = (first + change * (second - first)) * np.exp(random.uniform(0.02, 0.25) * drift(length, 0.3, random))
+    sound = (first + change * (second - first)) * np.exp(
+        random.uniform(0.02, 0.25) * drift(length, 0.3, random)
+    )
     return faded(sound, random.uniform(0.02, 0.15), random.uniform(0.04, 0.3))
 
 

@@ -48,7 +48,8 @@ class Layout:
             if not file.startswith(heading, position):
                 raise SystemExit(f"the weights lack {heading!r}")
             position += len(heading)
-            array.flat = np.frombuffer(file, kind, array.size, position) / SCALES[8 * kind.itemsize]
+            stored = np.frombuffer(file, kind, array.size, position).reshape(array.shape)
+            array[:] = stored / SCALES[8 * kind.itemsize]
             position += kind.itemsize * array.size
         return flat
 
@@ -63,9 +64,15 @@ class Layout:
                 array[:] = 0.2 * random.standard_normal(array.shape)
                 array[rows // 2] += 0.8
             elif kind == "cell_bias":
-                array[0, 2 * columns // 3 :] = np.linspace(-3.5, 2.5, columns // 3)  # memories from 30 frames to one
+                array[0, 2 * columns // 3 :] = np.linspace(
+                    -3.5, 2.5, columns // 3
+                )  # memories from 30 frames to one
             elif kind == "bias":
-                array[0, columns // 3 : 2 * columns // 3] = np.linspace(-1, 4.5, columns // 3)  # the GRU's, to 90
+                array[0, columns // 3 : 2 * columns // 3] = np.linspace(
+                    -1, 4.5, columns // 3
+                )  # the GRU's, to 90
             elif rows > 1:
-                array[:] = random.uniform(-1, 1, array.shape) / np.sqrt(rows) * (0.4 if kind == "readout" else 1)
+                array[:] = (
+                    random.uniform(-1, 1, array.shape) / np.sqrt(rows) * (0.4 if kind == "readout" else 1)
+                )
         return flat
