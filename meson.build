@@ -31,12 +31,18 @@ pkgconfig = import('pkgconfig')
 cpp_runtime = ['-lstdc++', '-lm']
 
 build_plugin = get_option('plugin').allowed()
+build_ladspa = cpp.has_header('ladspa.h', required: get_option('ladspa').disable_auto_if(meson.is_subproject()))
+# Hosts look here, not in the architecture's own library folder.
+ladspa_dir = 'lib' / 'ladspa'
 build_tools = get_option('tools').require(build_plugin).disable_auto_if(meson.is_subproject()).allowed()
 build_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
 install_docs = get_option('docs').disable_auto_if(meson.is_subproject()).allowed()
 build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
 
 subdir('dsp')
+if build_ladspa
+  subdir('dsp/ladspa')
+endif
 if build_plugin
   subdir('gst')
 endif

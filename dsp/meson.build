@@ -43,6 +43,7 @@ dsp_sources = files(
   'mask/neural/weights.cpp',
   'mask/omlsa/omlsa.cpp',
   'engine/back_to_back_processor.cpp',
+  'engine/blocks.cpp',
   'engine/classical_gain.cpp',
   'engine/enhancer.cpp',
   'engine/learned_chain.cpp',

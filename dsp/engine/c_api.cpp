@@ -5,12 +5,13 @@
 #include <array>
 
 #include "core/error.h"
-#include "engine/enhancer.h"
+#include "engine/blocks.h"
 #include "include/dualmic.h"
 #include "profile/profile_file.h"
 #include "settings/parameters.h"
 #include "settings/presets.h"
 
+using dualmic::ChannelPointers;
 using dualmic::Enhancer;
 using dualmic::Error;
 using dualmic::Profile;
@@ -23,6 +24,8 @@ struct Dualmic {
   int output_channels;
   std::unique_ptr<Enhancer> enhancer;
   std::string fault_text;
+  DualmicParameter parameter;
+  std::string value_text, choices_text;
 };
 
 namespace {
@@ -46,6 +49,12 @@ T* required(T* argument, const char* name) {
     throw Error(std::string(name) + " is NULL");
   }
   return argument;
+}
+
+template <class Sample>
+ChannelPointers<Sample> required_planes(Sample* const* planes, int count, const char* name) {
+  std::for_each_n(required(planes, name), count, [name](Sample* plane) { required(plane, name); });
+  return ChannelPointers<Sample>::planar(planes, count);
 }
 
 void restart(Dualmic& self, const Settings& settings, Profile profile) {
@@ -120,6 +129,26 @@ bool dualmic_load_profile(Dualmic* dualmic, const char* file_or_name) {
   });
 }
 
+const DualmicParameter* dualmic_parameter(Dualmic* dualmic, size_t index) {
+  return guarded<const DualmicParameter*>(nullptr, [&] {
+    Dualmic& self = *required(dualmic, "the instance");
+    const auto& table = dualmic::parameters(self.settings.method);
+    if (index >= table.size()) {
+      throw Error("there are only " + std::to_string(table.size()) + " parameters");
+    }
+    const dualmic::Parameter& entry = table[index];
+    self.value_text = parameter_text(entry, entry.field.get(self.enhancer->settings()));
+    self.choices_text = entry.field.type == dualmic::ParameterType::boolean ? "true|false" : "";
+    for (const dualmic::Choice& choice : entry.choices) {
+      self.choices_text.append(self.choices_text.empty() ? "" : "|").append(choice.name);
+    }
+    self.parameter = {
+        entry.name,    entry.help,    entry.unit, self.value_text.c_str(), self.choices_text.c_str(),
+        entry.minimum, entry.maximum, entry.live};
+    return &self.parameter;
+  });
+}
+
 bool dualmic_set_input_channels(Dualmic* dualmic, int channels) {
   return guarded(false, [&] {
     required(dualmic, "the instance")->enhancer->set_input_channels(channels);
@@ -134,6 +163,27 @@ ptrdiff_t dualmic_process(Dualmic* dualmic, const float* input, size_t frames, f
     return frames == 0 ? 0
                        : enhancer.process(required(input, "input"), frames, required(output, "output"),
                                           dualmic->output_channels);
+  });
+}
+
+bool dualmic_process_block(Dualmic* dualmic, const float* input, size_t frames, float* output) {
+  return guarded(false, [&] {
+    const Dualmic& self = *required(dualmic, "the instance");
+    process_block(*self.enhancer,
+                  ChannelPointers<const float>::interleaved(required(input, "input"), self.input_channels),
+                  frames,
+                  ChannelPointers<float>::interleaved(required(output, "output"), self.output_channels));
+    return true;
+  });
+}
+
+bool dualmic_process_planar(Dualmic* dualmic, const float* const* inputs, size_t frames,
+                            float* const* outputs) {
+  return guarded(false, [&] {
+    const Dualmic& self = *required(dualmic, "the instance");
+    process_block(*self.enhancer, required_planes(inputs, self.input_channels, "an input"), frames,
+                  required_planes(outputs, self.output_channels, "an output"));
+    return true;
   });
 }
 

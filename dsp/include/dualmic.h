@@ -35,6 +35,21 @@ bool dualmic_load_preset(Dualmic* dualmic, const char* name);
 /* A file from `dualmic calibrate` or a built-in profile's name; NULL for none. */
 bool dualmic_load_profile(Dualmic* dualmic, const char* file_or_name);
 
+/* Later versions may add members at the end. */
+typedef struct DualmicParameter {
+  const char* name;
+  const char* help;
+  const char* unit;
+  const char* value;       /* the one in effect, as dualmic_set() takes it */
+  const char* choices;     /* as in "none|omlsa|learned", or "" for a number */
+  double minimum, maximum; /* of a number */
+  bool live;               /* whether it can change while audio is held */
+} DualmicParameter;
+
+/* Lists what dualmic_set() takes, from index 0 until it returns NULL. Valid until the next call of it for
+ * this instance. It allocates. */
+const DualmicParameter* dualmic_parameter(Dualmic* dualmic, size_t index);
+
 /* How many channels the input has, from 1 to 8. It is 2 at first, and may change at any time. One channel is
  * denoised as one; of more than two, input-channels picks the pair, and must name channels that are there. */
 bool dualmic_set_input_channels(Dualmic* dualmic, int channels);
@@ -44,6 +59,12 @@ bool dualmic_set_input_channels(Dualmic* dualmic, int channels);
  * input frame i, enhanced: the first dualmic_latency() frames are held back, and from then on as many come
  * out as go in. It does not allocate, lock or block, so an audio callback may call it. */
 ptrdiff_t dualmic_process(Dualmic* dualmic, const float* input, size_t frames, float* output);
+/* For callbacks that must fill their buffer: these always write `frames` frames, dualmic_latency() frames
+ * late and starting with zeros. `output` may be `input`, unless that is interleaved and has fewer channels.
+ * The planar call takes one pointer for each channel. Neither allocates, locks or blocks. */
+bool dualmic_process_block(Dualmic* dualmic, const float* input, size_t frames, float* output);
+bool dualmic_process_planar(Dualmic* dualmic, const float* const* inputs, size_t frames,
+                            float* const* outputs);
 /* At the end of the input or a break in it: writes the frames still held, at most dualmic_latency(), and
  * returns their number. Keeps what has been learned about the talker and the noise. */
 ptrdiff_t dualmic_drain(Dualmic* dualmic, float* output);

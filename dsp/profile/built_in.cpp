@@ -14,7 +14,7 @@ struct BuiltIn {
 };
 
 constexpr std::array built_ins{
-    BuiltIn{"close-talk",
+    BuiltIn{built_in_profiles[0],
             "A phone at the ear; the primary microphone is at the bottom",
             {.spacing = 0.13,
              .degrees = 20,
@@ -22,10 +22,12 @@ constexpr std::array built_ins{
              .degrees_deviation = 30,
              .reverberant_share = 0.04,
              .shadow_db = 4}},
-    BuiltIn{"far-talk",
+    BuiltIn{built_in_profiles[1],
             "A phone held in front of the face; the primary microphone is at the bottom",
             {.spacing = 0.13, .degrees = 105, .metres = 0.38, .reverberant_share = 0.12}},
-    BuiltIn{"laptop", "Microphones 7 cm apart, with the talker in front", {.spacing = 0.07, .degrees = 90}},
+    BuiltIn{built_in_profiles[2],
+            "Microphones 7 cm apart, with the talker in front",
+            {.spacing = 0.07, .degrees = 90}},
 };
 
 constexpr int points = 481;

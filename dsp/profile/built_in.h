@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 
@@ -7,6 +8,7 @@
 
 namespace dualmic {
 
+inline constexpr std::array built_in_profiles{"close-talk", "far-talk", "laptop"};
 inline constexpr const char* built_in_profile_names = "close-talk, far-talk or laptop";
 
 std::optional<Profile> built_in_profile(std::string_view name);

@@ -20,7 +20,7 @@ constexpr std::array<std::pair<const char*, const char*>, 5> stand_ins{{
     {R"(\bv4l2src( +[\w-]+=\S+)*)", "videotestsrc num-buffers=30"},
     // These install packages or build, and the release check runs them.
     {R"(^(docs/demo|docs/setup|tests/run)\b.*)", R"(test -x "$SOURCE_ROOT/\1")"},
-    {R"(^(cd|git|meson|sudo) .*)", ""},
+    {R"(^(cd|git|meson|sudo|systemctl) .*)", ""},
 }};
 
 std::vector<std::string> shell_blocks(const std::string& page) {
@@ -72,6 +72,11 @@ void save_inputs() {
 void run_page(const void* path) {
   const Workspace workspace;
   save_inputs();
+  // The manual's commands must reach neither the user's settings nor their PipeWire.
+  for (const char* folder : {"XDG_CONFIG_HOME", "PIPEWIRE_RUNTIME_DIR"}) {
+    g_setenv(folder, fs::current_path().c_str(), TRUE);
+  }
+  g_setenv("PIPEWIRE_REMOTE", (fs::current_path() / "no-daemon").c_str(), TRUE);
   const std::vector<std::string> blocks =
       shell_blocks(contents(fs::path(SOURCE_ROOT) / static_cast<const char*>(path)));
   g_assert_false(blocks.empty());
@@ -108,5 +113,6 @@ int main(int argc, char** argv) {
   g_test_add_data_func("/commands/profiles", "docs/profiles.md", run_page);
   g_test_add_data_func("/commands/elements", "docs/elements.md", run_page);
   g_test_add_data_func("/commands/command", "docs/command.md", run_page);
+  g_test_add_data_func("/commands/virtual-microphone", "docs/virtual-microphone.md", run_page);
   return g_test_run();
 }

@@ -3,72 +3,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <csignal>
-#include <filesystem>
 
-#include "core/fast_math.h"
 #include "owned.h"
-#include "tools/analysis/metrics.h"
-#include "tools/cli/media/audio_file.h"
-#include "tools/simulation/scene.h"
-#include "tools/simulation/setups.h"
-#include "user.h"
+#include "talk.h"
 
 namespace dualmic::test {
 namespace {
 
-using offline::Device;
-using offline::Mono;
-using offline::Place;
-using offline::Stereo;
-
-const Device laptop = Device::omnis(0.07);
-
 std::string program(const char* name) { return std::string(EXAMPLES_DIR "/") + name; }
 std::string script(const char* name) { return std::string(SOURCE_ROOT "/docs/examples/") + name; }
-
-Outcome succeed(const Words& words) {
-  Outcome outcome = Process(words).wait();
-  if (outcome.status != 0) {
-    g_error("%s failed: %s", words[0].c_str(), outcome.err.c_str());
-  }
-  return outcome;
-}
-
-std::span<const float> between(const Mono& signal, int rate, double from, double to) {
-  g_assert_cmpuint(std::lround(to * rate), <=, signal.size());
-  return {signal.begin() + std::lround(from * rate), signal.begin() + std::lround(to * rate)};
-}
-
-double level_db(std::span<const float> signal) {
-  return db_from_power(offline::energy(signal) / static_cast<double>(signal.size()));
-}
-
-// Copies the first `seconds` of the words in a speech file to `from` seconds into a track.
-void say(Mono& track, int rate, int file, double from, double seconds) {
-  const Mono speech = tool::read_mono(speech_files()[file], rate).samples;
-  std::ranges::copy(between(speech, rate, 0.3, 0.3 + seconds), track.begin() + std::lround(from * rate));
-}
-
-Stereo heard(const Mono& track, int rate, const Device& device, Place place) {
-  offline::Random random(1);
-  return offline::convolve(track, offline::point_response(device, {}, place, rate, random), track.size());
-}
-
-// Six seconds at 16 kHz, with speech from 2 to 4.5 s.
-offline::Scene noisy_talk() {
-  Mono track(6 * 16000);
-  say(track, 16000, 0, 2, 2.5);
-  offline::Scene scene = offline::quiet_scene(heard(track, 16000, laptop, {90, 0.5}));
-  offline::Random random(2);
-  const Mono fan = offline::steady_noise(400, 16000, 2 * track.size(), random);
-  scene.add_noise(offline::diffuse_noise(fan, laptop, 16000, track.size(), random), 5);
-  return scene;
-}
 
 template <class T>
 void save_raw(const std::string& path, const std::vector<T>& values) {
   save_text(path, {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+}
+
+void expect_cleaner(const std::string& raw_file, const offline::Scene& scene) {
+  const std::string bytes = contents(raw_file);
+  const std::span output(reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float));
+  g_assert_cmpuint(output.size(), ==, scene.speech.frames());
+  const Mono clean = scene.speech.channel(0);
+  g_assert_cmpfloat(offline::si_sdr(clean, output), >,
+                    offline::si_sdr(clean, scene.mixture().channel(0)) + 3);
 }
 
 void library_removes_noise() {
@@ -76,12 +32,7 @@ void library_removes_noise() {
   const offline::Scene scene = noisy_talk();
   save_raw("in.f32", scene.mixture().samples);
   succeed({"sh", "-c", R"("$0" 16000 laptop <in.f32 >out.f32)", program("library")});
-  const std::string bytes = contents("out.f32");
-  const std::span output(reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float));
-  g_assert_cmpuint(output.size(), ==, scene.speech.frames());
-  const Mono clean = scene.speech.channel(0);
-  g_assert_cmpfloat(offline::si_sdr(clean, output), >,
-                    offline::si_sdr(clean, scene.mixture().channel(0)) + 3);
+  expect_cleaner("out.f32", scene);
   expect_refusal(Process({program("library"), "16000", "absent.profile"}).wait(), "absent.profile");
 }
 
@@ -192,78 +143,14 @@ void call_cancels_the_echo() {
   g_assert_cmpfloat(gain_db(5.6, 7.9), >, -4);
 }
 
-// Runs until the end of its scope, or of this process if an assertion fails.
-class Service {
-public:
-  explicit Service(Words words) : process_(tied_to_us(std::move(words))) {}
-  ~Service() {
-    process_.signal(SIGTERM);
-    process_.wait();
-  }
-
-private:
-  static Words tied_to_us(Words words) {
-    words.insert(words.begin(), {"setpriv", "--pdeathsig", "TERM"});
-    return words;
-  }
-
-  Process process_;
-};
-
-template <class Condition>
-void wait_for(const Condition& condition, const char* what) {
-  for (int tries = 0; !condition(); ++tries) {
-    if (tries == 600) {
-      g_error("%s never appeared", what);
-    }
-    g_usleep(100'000);
-  }
-}
-
-void wait_for_ports(const char* kind, const char* name) {
-  wait_for([&] { return Process({"pw-link", kind}).wait().out.find(name) != std::string::npos; }, name);
-}
-
-void pipewire_offers_a_clean_microphone() {
+void python_feeds_a_recogniser() {
   const Workspace workspace;
-  // Everything below finds only this test's own daemon, and none of the user's settings.
-  for (const char* folder :
-       {"PIPEWIRE_RUNTIME_DIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"}) {
-    g_setenv(folder, std::filesystem::current_path().c_str(), TRUE);
-  }
-  g_setenv("PIPEWIRE_REMOTE", "pipewire-0", TRUE);
-  g_setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", TRUE);
-  g_setenv("DBUS_SYSTEM_BUS_ADDRESS", "disabled:", TRUE);
-  // Keeps the clients from asking for real-time priority.
-  std::filesystem::create_directory("pipewire");
-  std::filesystem::copy("/usr/share/pipewire/client.conf", "pipewire/client-rt.conf");
-
-  const Stereo room = noisy_talk().mixture();
-  save_wav("room.wav", room);
-  {
-    const Service daemon({"pipewire", "-c", SOURCE_ROOT "/tests/docs/pipewire.conf"});
-    wait_for([] { return std::filesystem::exists("pipewire-0"); }, "the daemon's socket");
-    const Service policy({"wireplumber", "-c", "policy.conf"});
-    wait_for_ports("--output", "microphones:capture_FR");
-    expect_refusal(Process({script("clean-microphone"), "headset"}).wait(), "no source named 'headset'");
-    const Service example({script("clean-microphone"), "microphones", "profile=laptop"});
-    wait_for_ports("--links", "clean-microphone-feed:");
-    const Service recorder({"pw-record", "--target", "clean-microphone", "--channels", "1", "heard.wav"});
-    wait_for_ports("--links", "pw-record:");
-    succeed({"pw-play", "--target", "room", "room.wav"});
-  }
-
-  // The graph's delay is unknown, but the recording is digital silence until the room is heard.
-  const Mono output = tool::read_mono("heard.wav", room.rate).samples;
-  const Mono input = room.channel(0);
-  const auto sound = std::ranges::find_if(output, [](float sample) { return sample != 0; });
-  const Mono aligned(sound, output.end());
-  const auto gain_db = [&](double from, double to) {
-    return level_db(between(aligned, room.rate, from, to)) - level_db(between(input, room.rate, from, to));
-  };
-  g_test_message("noise %.1f dB, speech %.1f dB", gain_db(1, 1.7), gain_db(2, 4.5));
-  g_assert_cmpfloat(gain_db(1, 1.7), <, -10);
-  g_assert_cmpfloat(gain_db(2, 4.5), >, -4);
+  const offline::Scene scene = noisy_talk();
+  save_wav("float.wav", scene.mixture());
+  succeed({"ffmpeg", "-i", "float.wav", "it's noisy.wav"});
+  succeed({"env", "DUALMIC_LIBRARY=" BUILD_ROOT "/dsp/libdualmic.so", "python3", script("recognise.py"),
+           "it's noisy.wav", "dd", "of=out.f32"});
+  expect_cleaner("out.f32", scene);
 }
 
 }  // namespace
@@ -276,6 +163,6 @@ int main(int argc, char** argv) {
   g_test_add_func("/examples/embed", embed_reads_messages_and_sets_properties);
   g_test_add_func("/examples/record-video", video_turns_and_stays_in_sync);
   g_test_add_func("/examples/call", call_cancels_the_echo);
-  g_test_add_func("/examples/clean-microphone", pipewire_offers_a_clean_microphone);
+  g_test_add_func("/examples/recognise", python_feeds_a_recogniser);
   return g_test_run();
 }

@@ -110,6 +110,7 @@ void a_profile_keeps_every_seat_that_made_it() {
   constexpr std::array seats{Place{90, 0.6}, Place{35, 1.8}, Place{140, 1.4}};
   Stage stage(21, 1, Device::omnis(0.07), -45);
   std::vector<Interval> turns;
+  turns.reserve(seats.size());
   for (const Place seat : seats) {
     turns.push_back(stage.say(sentence(1), seat, 7.0 * static_cast<double>(turns.size()) + 0.6));
   }

@@ -1,6 +1,7 @@
 #include <glib.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <memory>
@@ -125,6 +126,54 @@ void failures_give_a_reason_and_change_nothing() {
   g_assert_true(run(instance, 160) == run(make(), 160));
 }
 
+void blocks_are_the_same_output_late_even_in_place() {
+  std::vector<float> expected(dualmic_latency(make().get()));
+  std::ranges::copy(run(make(), 160), std::back_inserter(expected));
+  for (const std::size_t block : {1, 77, 1024, 8000}) {
+    const Instance interleaved = make();
+    const Instance planar = make();
+    std::vector<float> samples = stereo_noise();
+    for (std::size_t first = 0; first < samples.size() / 2; first += block) {
+      const std::size_t frames = std::min(block, samples.size() / 2 - first);
+      float* both = &samples[2 * first];
+      std::vector<float> left(frames);
+      std::vector<float> right(frames);
+      for (std::size_t i = 0; i < frames; ++i) {
+        left[i] = both[2 * i];
+        right[i] = both[2 * i + 1];
+      }
+      const std::array planes{left.data(), right.data()};
+      g_assert_true(dualmic_process_planar(planar.get(), planes.data(), frames, &planes[1]));
+      g_assert_true(dualmic_process_block(interleaved.get(), both, frames, both));
+      g_assert_true(std::equal(both, both + frames, &expected[first]));
+      g_assert_true(std::equal(right.begin(), right.end(), &expected[first]));
+    }
+  }
+  const std::array<float*, 2> missing{expected.data(), nullptr};
+  assert_failed(dualmic_process_planar(make().get(), missing.data(), 1, missing.data()), "an input is NULL");
+}
+
+void every_listed_parameter_takes_its_listed_values() {
+  for (const char* method : {"dualmic-mvdr", "backtoback-spatialfilter"}) {
+    const Instance instance = make(method);
+    std::size_t index = 0;
+    for (; const DualmicParameter* parameter = dualmic_parameter(instance.get(), index); ++index) {
+      const char* name = parameter->name;
+      g_assert_true(dualmic_set(instance.get(), name, parameter->value));
+      g_auto(GStrv) choices = g_strsplit(parameter->choices, "|", -1);
+      for (char** choice = choices; *choice != nullptr; ++choice) {
+        g_assert_true(dualmic_set(instance.get(), name, *choice));
+        g_assert_cmpstr(dualmic_parameter(instance.get(), index)->value, ==, *choice);
+      }
+      if (*parameter->unit != '\0') {
+        g_assert_true(dualmic_set_number(instance.get(), name, parameter->maximum));
+        assert_failed(dualmic_set_number(instance.get(), name, parameter->maximum + 1), name);
+      }
+    }
+    g_assert_cmpuint(index, >, 15);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -136,5 +185,7 @@ int main(int argc, char** argv) {
   g_test_add_func("/c-api/a-dead-microphone-is-named", a_dead_microphone_is_named);
   g_test_add_func("/c-api/failures-give-a-reason-and-change-nothing",
                   failures_give_a_reason_and_change_nothing);
+  g_test_add_func("/c-api/blocks", blocks_are_the_same_output_late_even_in_place);
+  g_test_add_func("/c-api/parameters", every_listed_parameter_takes_its_listed_values);
   return g_test_run();
 }

@@ -3,7 +3,7 @@
 
 #include <cerrno>
 
-#include "engine/enhancer.h"
+#include "engine/blocks.h"
 #include "engine/meter.h"
 #include "profile/profile_file.h"
 #include "settings/parameters.h"
@@ -81,7 +81,8 @@ void expect_no_allocation(Settings settings, const Profile& profile, int rate, b
       enhancer.update(settings);
       meter.update(settings);
     }
-    enhancer.process(&input[done], piece_frames, output.data(), change_settings ? 2 : 1);
+    process_block(enhancer, ChannelPointers<const float>::interleaved(&input[done], 2), piece_frames,
+                  ChannelPointers<float>::interleaved(output.data(), change_settings ? 2 : 1));
     if (random.chance(0.02)) {
       enhancer.drain(output.data(), change_settings ? 2 : 1);
       meter.take();

@@ -45,6 +45,7 @@ struct Command {
 };
 
 extern const Command enhance_command;
+extern const Command virtual_microphone_command;
 extern const Command check_command;
 extern const Command calibrate_command;
 extern const Command simulate_command;

@@ -16,8 +16,9 @@ namespace {
 
 // In the order of the help.
 constexpr std::array commands{
-    &enhance_command,  &check_command,        &calibrate_command,    &simulate_command,
-    &evaluate_command, &estimate_air_command, &design_beams_command, &tune_command,
+    &enhance_command,      &virtual_microphone_command, &check_command,
+    &calibrate_command,    &simulate_command,           &evaluate_command,
+    &estimate_air_command, &design_beams_command,       &tune_command,
 };
 
 int print(const std::string& text) {

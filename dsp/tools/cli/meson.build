@@ -14,6 +14,8 @@ command_sources = files(
   'enhance.cpp',
   'simulate.cpp',
   'tune.cpp',
+  'virtual_microphone.cpp',
+  'pipewire/configuration.cpp',
 )
 
 # What every subcommand builds on. The tests read and write their files with it too.
@@ -48,6 +50,8 @@ container_sources = files(
 )
 
 dualmic_command = executable('dualmic', 'main.cpp', command_sources, container_sources,
+  cpp_args: ['-DDUALMIC_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+             '-DDUALMIC_LADSPA_DIR="@0@"'.format(get_option('prefix') / ladspa_dir)],
   dependencies: [tool_frame_dep, plot_dep, tuning_dep],
   install: true)
 

@@ -99,7 +99,7 @@ std::vector<Option> CommandLine::options() const {
   std::vector<Option> all(entries_.size());
   std::ranges::transform(entries_, all.begin(), &Entry::option);
   // Switches come last.
-  std::ranges::stable_partition(all, [](const Option& option) { return !option.placeholder.empty(); });
+  std::ranges::stable_sort(all, {}, [](const Option& option) { return option.placeholder.empty(); });
   return all;
 }
 
