@@ -97,10 +97,12 @@ void Monitor::judge_sound(int channel) {
   is.less_clear = thresholds.less_clear_db(is.less_clear, clarity_loss_db);
   is.noisier = thresholds.noisier_db(is.noisier, noisier_db);
   is.suspect = is.noisier && (is.less_voiced || thresholds.suspect_db(is.suspect, clarity_loss_db));
-  is.weaker = thresholds.weaker_db(is.weaker, clarity_loss_db > -thresholds.clearer_db
-                                                  ? min(fainter_db, less_sensitive_db) - margin_db
-                                                  : 0);
   is.muffled = thresholds.muffled_db(is.muffled, -sign * sound.tilt_db);
+  // No capsule's pattern muffles a voice that much.
+  is.weaker =
+      thresholds.weaker_db(is.weaker, clarity_loss_db > -thresholds.clearer_db
+                                          ? min(fainter_db, less_sensitive_db) - (is.muffled ? 0 : margin_db)
+                                          : 0);
   is.further = thresholds.further_db(is.further, -sign * sound.power_db - max(less_sensitive_db, 0)) &&
                clarity_loss_db > 0;
 }
@@ -122,9 +124,9 @@ std::optional<Monitor::Verdict> Monitor::unusable_channel() const {
                  [this](int channel, const Symptoms&) { return waveforms_[channel].flat(); }),
            first(FaultKind::hissing, [](int, const Symptoms&is) { return is.voiceless && is.noisier; }),
            first(FaultKind::dead, [](int, const Symptoms&is) { return is.voiceless; }),
-           first(FaultKind::hissing, [](int, const Symptoms&is) { return is.noisier && is.less_voiced; }),
            first(FaultKind::weak,
                  [](int, const Symptoms&is) { return is.weaker && (is.muffled || is.less_clear); }),
+           first(FaultKind::hissing, [](int, const Symptoms&is) { return is.noisier && is.less_voiced; }),
            first(FaultKind::clipping,
                  [this](int channel, const Symptoms&is) {
                    return is.heavily_clipped && !symptoms_[1 - channel].less_clear &&

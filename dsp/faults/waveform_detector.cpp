@@ -1,5 +1,7 @@
 #include "faults/waveform_detector.h"
 
+#include <utility>
+
 namespace dualmic::faults {
 
 void WaveformDetector::observe(const Frame& frame) {
@@ -21,7 +23,9 @@ void WaveformDetector::observe(const Frame& frame) {
   range_ = mix(range_, levels.range[channel_], hop_seconds_ / thresholds.offset_seconds);
   float share = 0;
   // Clipping comes back to one level, so a fainter hop need not be searched.
-  ceiling_ = max(ceiling_ * (1 - hop_seconds_ / thresholds.ceiling_seconds), peak);
+  const bool repeated =
+      std::abs(peak - std::exchange(last_peak_, peak)) < thresholds.clipped_tolerance * peak;
+  ceiling_ = repeated ? peak : max(ceiling_ * (1 - hop_seconds_ / thresholds.ceiling_seconds), peak);
   if (!flat_now_ && peak == ceiling_ && peak > thresholds.least_clipped_peak + std::abs(offset)) {
     // The hop has had its offset removed, and is followed by zeros up to a whole vector.
     const auto count = static_cast<int>(frame.newest_hop.size());

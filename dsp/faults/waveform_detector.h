@@ -26,6 +26,7 @@ private:
   bool dropping_out_ = false;
   float hold_seconds_ = 0;
   float since_flat_seconds_ = 1e6F;
+  float last_peak_ = 0;
   float ceiling_ = 0;
   float clipped_share_ = 0;
   float offset_ = 0;  // these two are averages

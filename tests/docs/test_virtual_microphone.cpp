@@ -30,13 +30,14 @@ void link(const std::string& from, const std::string& to) {
 }
 
 // One recording, so that both are on one clock: the raw port as channel 0, and the clean microphone as 1.
-Stereo record(const std::string& raw_port, const std::string& played, const char* sink = "room") {
+Stereo record(const std::string& raw_port, const std::string& played, const char* positions = "FL,FR",
+              const char* sink = "room") {
   {
     const Service recorder({"pw-record", "--target", "0", "--rate", "48000", "--format", "f32",
                             "--properties", "{ node.name = recorder }", "heard.wav"});
     link(raw_port, "recorder:input_FL");
     link("clean-microphone:capture_MONO", "recorder:input_FR");
-    succeed({"pw-play", "--target", sink, played});
+    succeed({"pw-play", "--target", sink, "--channel-map", positions, played});
   }
   succeed({"ffmpeg", "-y", "-i", "heard.wav", "-ar", std::to_string(rate), "-c:a", "pcm_f32le", "slow.wav"});
   Stereo heard = tool::read_stereo("slow.wav");
@@ -67,8 +68,9 @@ Stereo short_talk() {
   return {rate, {whole.samples.begin() + 2 * rate, whole.samples.begin() + 8 * rate}};
 }
 
-void expect_clean_sound(const std::string& raw_port = "microphones:capture_FL") {
-  const Stereo heard = record(raw_port, "room.wav");
+void expect_clean_sound(const std::string& raw_port = "microphones:capture_FL",
+                        const char* positions = "FL,FR") {
+  const Stereo heard = record(raw_port, "room.wav", positions);
   g_test_message("noise %.1f dB, speech %.1f dB", gain_db(heard, 0.3, 0.9), gain_db(heard, 1.1, 2.7));
   g_assert_cmpfloat(gain_db(heard, 0.3, 0.9), <, -15);
   g_assert_cmpfloat(gain_db(heard, 1.1, 2.7), >, -4);
@@ -129,7 +131,7 @@ void one_microphone_is_found_and_cleaned() {
   // It must not listen to itself.
   make_default("source", "clean-microphone");
   wait_for_output({"pw-link", "--links"}, "clean-microphone.input");
-  expect_clean_sound("microphones:capture_MONO");
+  expect_clean_sound("microphones:capture_MONO", "MONO");
 }
 
 void a_pair_of_an_oddly_named_array_is_used() {
@@ -149,7 +151,7 @@ void a_pair_of_an_oddly_named_array_is_used() {
   const Microphones microphones(R"("hat\" } ] # \\ é")", "[ FL FR RL RR ]");
   make_default("source", "other");
   wait_for_output({"pw-link", "--links"}, name + ":capture_RR");
-  expect_clean_sound(name + ":capture_RL");
+  expect_clean_sound(name + ":capture_RL", "FL,FR,RL,RR");
 }
 
 // The player's first two channels are the microphones, and its last two what the loudspeaker plays.
@@ -177,6 +179,10 @@ void echo_goes_and_short_answers_stay() {
   const Service loudspeaker({"pw-loopback", "--capture-props", "node.name=loudspeaker media.class=Audio/Sink",
                              "--playback-props", "node.name=air node.autoconnect=false"});
   const Microphones microphones("microphones");
+  make_default("sink", "loudspeaker");
+  wait_for_output({"pw-link", "--links"}, "loudspeaker:monitor_FR");
+  wait_for_output({"pw-link", "--links"}, "clean-microphone.input");
+  expect_microphone_closed();
   const Service splitter({"pw-loopback", "-m", "[ FL FR RL RR ]", "--capture-props",
                           "node.name=stage media.class=Audio/Sink", "--playback-props",
                           "node.name=split media.class=Audio/Source"});
@@ -184,11 +190,7 @@ void echo_goes_and_short_answers_stay() {
   link("split:capture_FR", "room:playback_FR");
   link("split:capture_RL", "loudspeaker:playback_FL");
   link("split:capture_RR", "loudspeaker:playback_FR");
-  make_default("sink", "loudspeaker");
-  wait_for_output({"pw-link", "--links"}, "loudspeaker:monitor_FR");
-  wait_for_output({"pw-link", "--links"}, "clean-microphone.input");
-  expect_microphone_closed();
-  const Stereo call = record("microphones:capture_FL", "both.wav", "stage");
+  const Stereo call = record("microphones:capture_FL", "both.wav", "FL,FR,RL,RR", "stage");
   g_test_message("echo %.1f and %.1f dB, answers %.1f and %.1f dB", gain_db(call, 2, 6.5),
                  gain_db(call, 8.2, 11.3), gain_db(call, 6.9, 8), gain_db(call, 11.6, 12.7));
   g_test_message("delay %.0f ms", 1000 * delay_seconds(call));
