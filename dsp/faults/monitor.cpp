@@ -98,11 +98,11 @@ void Monitor::judge_sound(int channel) {
   is.noisier = thresholds.noisier_db(is.noisier, noisier_db);
   is.suspect = is.noisier && (is.less_voiced || thresholds.suspect_db(is.suspect, clarity_loss_db));
   is.muffled = thresholds.muffled_db(is.muffled, -sign * sound.tilt_db);
-  // No capsule's pattern muffles a voice that much.
-  is.weaker =
-      thresholds.weaker_db(is.weaker, clarity_loss_db > -thresholds.clearer_db
-                                          ? min(fainter_db, less_sensitive_db) - (is.muffled ? 0 : margin_db)
-                                          : 0);
+  // A capsule's pattern hardly muffles a voice, so it explains less of one that is muffled.
+  is.weaker = thresholds.weaker_db(
+      is.weaker, clarity_loss_db > -thresholds.clearer_db
+                     ? min(fainter_db, less_sensitive_db) - margin_db * (is.muffled ? 0.5F : 1)
+                     : 0);
   is.further = thresholds.further_db(is.further, -sign * sound.power_db - max(less_sensitive_db, 0)) &&
                clarity_loss_db > 0;
 }
@@ -124,9 +124,13 @@ std::optional<Monitor::Verdict> Monitor::unusable_channel() const {
                  [this](int channel, const Symptoms&) { return waveforms_[channel].flat(); }),
            first(FaultKind::hissing, [](int, const Symptoms&is) { return is.voiceless && is.noisier; }),
            first(FaultKind::dead, [](int, const Symptoms&is) { return is.voiceless; }),
+           // Beside a covered microphone any other seems noisy, so this is no reason to go back to that one.
+           first(FaultKind::hissing,
+                 [this](int channel, const Symptoms&is) {
+                   return is.noisier && is.less_voiced && !(remedy_.alone && remedy_.reference == channel);
+                 }),
            first(FaultKind::weak,
                  [](int, const Symptoms&is) { return is.weaker && (is.muffled || is.less_clear); }),
-           first(FaultKind::hissing, [](int, const Symptoms&is) { return is.noisier && is.less_voiced; }),
            first(FaultKind::clipping,
                  [this](int channel, const Symptoms&is) {
                    return is.heavily_clipped && !symptoms_[1 - channel].less_clear &&
