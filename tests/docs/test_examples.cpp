@@ -148,8 +148,8 @@ void python_feeds_a_recogniser() {
   const offline::Scene scene = noisy_talk();
   save_wav("float.wav", scene.mixture());
   succeed({"ffmpeg", "-i", "float.wav", "it's noisy.wav"});
-  succeed({"env", "DUALMIC_LIBRARY=" BUILD_ROOT "/dsp/libdualmic.so", "python3", script("recognise.py"),
-           "it's noisy.wav", "dd", "of=out.f32"});
+  g_setenv("DUALMIC_LIBRARY", BUILD_ROOT "/dsp/libdualmic.so", TRUE);
+  succeed({"python3", script("recognise.py"), "it's noisy.wav", "dd", "of=out.f32"});
   expect_cleaner("out.f32", scene);
 }
 

@@ -144,7 +144,7 @@ void a_pair_of_an_oddly_named_array_is_used() {
   save_wav("room.wav", array, 4, rate);
   const std::string name = R"(hat" } ] # \ é)";
   install({"--source", name, "--input-channels", "2,3"});
-  g_assert_cmpstr(status().text("$.source").c_str(), ==, name.c_str());
+  g_assert_true(status().text("$.source") == name);
   const SoundServer server;
   const Service other({"pw-loopback", "--capture-props", "node.name=elsewhere media.class=Audio/Sink",
                        "--playback-props", "node.name=other media.class=Audio/Source"});
@@ -211,16 +211,16 @@ void pipewire_starts_without_the_plugin() {
   fs::remove_all("prefix");
   const SoundServer server;
   const Microphones microphones("microphones");
-  g_assert_cmpstr(status().text("$.loaded").c_str(), ==, "no");
+  g_assert_true(status().text("$.loaded") == "no");
   g_assert_nonnull(g_strrstr(status().text("$.plugin").c_str(), "is missing"));
 }
 
 void only_its_own_files_are_replaced_or_removed() {
   const SoundWorkspace workspace;
-  g_assert_cmpstr(status().text("$.installed").c_str(), ==, "no");
+  g_assert_true(status().text("$.installed") == "no");
   install({"--echo-cancel"});
   install({"--max-attenuation", "12.5"});
-  g_assert_cmpstr(status().text("$.echo_cancel").c_str(), ==, "no");
+  g_assert_true(status().text("$.echo_cancel") == "no");
   g_assert_nonnull(g_strrstr(contents(configuration).c_str(), "max-attenuation = 12.5"));
   dualmic_ok({"virtual-microphone", "remove"});
   g_assert_false(fs::exists(configuration));
@@ -228,7 +228,7 @@ void only_its_own_files_are_replaced_or_removed() {
   save_text(configuration, "# mine\n");
   expect_refusal({"virtual-microphone", "install"}, "was not written by dualmic");
   expect_refusal({"virtual-microphone", "remove"}, "was not written by dualmic");
-  g_assert_cmpstr(contents(configuration).c_str(), ==, "# mine\n");
+  g_assert_true(contents(configuration) == "# mine\n");
   expect_refusal({"virtual-microphone", "status", "--echo-cancel"}, "is an option of install", 2);
   expect_refusal({"virtual-microphone", "start"}, "install, status or remove", 2);
 }
