@@ -5,7 +5,7 @@ user = static_library('user', 'user.cpp',
 
 foreach name : [
   'device',
-  'enhance',
+  'enhance', 'everyday_files',
   'guidance',
   'offline_tools',
   'simulate',

@@ -159,18 +159,9 @@ void bad_input_is_refused() {
   expect_refusal({"enhance", "--look=rear", "s.mix.wav", "out.wav"}, "unknown property 'look'", 2);
   expect_refusal({"enhance", "--max-attenuation=-3", "s.mix.wav", "out.wav"}, "from 0 to 100", 2);
 
-  const Words endings{"wav", "flac", "ogg", "m4a", "mkv", "webm", "aiff"};
-  Words words{"ffmpeg", "-i", "s.mix.wav"};
-  for (const std::string& ending : endings) {
-    words.push_back("whole." + ending);
-  }
-  g_assert_cmpint(Process(words).wait().status, ==, 0);
-  for (const std::string& ending : endings) {
-    const std::string whole = contents("whole." + ending);
-    save_text("cut." + ending, whole.substr(0, whole.size() * 3 / 4));
-    expect_refusal({"enhance", "cut." + ending, "out.wav"}, "cut." + ending + ": it is truncated");
-  }
-
+  g_assert_cmpint(Process({"ffmpeg", "-i", "s.mix.wav", "whole.wav", "whole.m4a"}).wait().status, ==, 0);
+  save_text("cut.m4a", contents("whole.m4a").substr(0, 9000));
+  expect_refusal({"enhance", "cut.m4a", "out.wav"}, "was never finished");
   std::string unknown = contents("whole.wav");
   save_text("unknown.wav", unknown.replace(20, 2, "\x77\x77"));
   expect_refusal({"enhance", "unknown.wav", "out.wav"}, "no decoder for its sound");

@@ -23,6 +23,7 @@ namespace fs = std::filesystem;
 
 struct FilePair {
   std::string input, output;
+  bool from_folder = false;
 };
 
 // What all the files have in common.
@@ -82,6 +83,24 @@ void enhance_file(const FilePair& job, const Plan& plan, const std::function<voi
   output.commit();
 }
 
+// A folder's copy is to be whole, so a clip without sound is taken along as it is.
+void enhance_or_copy(const FilePair& job, const Plan& plan, const std::function<void(double)>& advance) {
+  if (!job.from_folder) {
+    enhance_file(job, plan, advance);
+    return;
+  }
+  fs::create_directories(fs::path(job.output).parent_path());
+  try {
+    enhance_file(job, plan, advance);
+  } catch (const NoSound&) {
+    OutputFile copy(job.output, plan.overwriting);
+    fs::copy_file(job.input, copy.temporary_path(), fs::copy_options::overwrite_existing);
+    copy.commit();
+    advance(1);
+  }
+  fs::last_write_time(job.output, fs::last_write_time(job.input));
+}
+
 // A file that fails is reported, and the others go on. Returns whether all succeeded.
 bool enhance_files(const std::vector<FilePair>& jobs, const Plan& plan, std::size_t threads) {
   Progress progress("Enhancing");
@@ -98,7 +117,7 @@ bool enhance_files(const std::vector<FilePair>& jobs, const Plan& plan, std::siz
   const auto work = [&] {
     for (std::size_t index = next++; index < jobs.size(); index = next++) {
       try {
-        enhance_file(jobs[index], plan, advance);
+        enhance_or_copy(jobs[index], plan, advance);
       } catch (const std::exception& error) {
         tell(error.what());
         failed = true;
@@ -113,16 +132,41 @@ bool enhance_files(const std::vector<FilePair>& jobs, const Plan& plan, std::siz
   return !failed;
 }
 
+// Hidden files, and the results of an earlier run into the same folder, are no recordings.
+void add_tree(const fs::path& root, const fs::path& folder, std::vector<FilePair>& jobs) {
+  std::size_t others = 0;
+  for (auto entry = fs::recursive_directory_iterator(root); entry != end(entry); ++entry) {
+    const fs::path& path = entry->path();
+    if (std::error_code absent;
+        path.filename().string().starts_with('.') || fs::equivalent(path, folder, absent)) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file() && FileType::is_known(path)) {
+      jobs.push_back({path, folder / path.lexically_relative(root), true});
+    } else if (!entry->is_directory() || entry->is_symlink()) {
+      ++others;
+    }
+  }
+  if (others > 0) {
+    tell(formatted("%s: left out %zu that are not audio or video files by their ending", root.c_str(),
+                   others));
+  }
+}
+
 std::vector<FilePair> jobs_into(const std::string& folder, const std::vector<std::string>& inputs) {
   std::vector<FilePair> jobs;
-  std::map<std::string, std::string> input_of;
   for (const std::string& input : inputs) {
-    const std::string output = fs::path(folder) / fs::path(input).filename();
-    if (!input_of.emplace(output, input).second) {
-      throw UsageError(formatted("%s and %s would both become %s", input_of[output].c_str(), input.c_str(),
-                                 output.c_str()));
+    if (std::error_code absent; fs::is_directory(input, absent)) {
+      add_tree(input, folder, jobs);
+    } else {
+      jobs.push_back({input, fs::path(folder) / fs::path(input).filename()});
     }
-    jobs.push_back({input, output});
+  }
+  std::map<std::string, std::string> input_of;
+  for (const FilePair& job : jobs) {
+    if (!input_of.emplace(job.output, job.input).second) {
+      throw UsageError(formatted("%s and %s would both become %s", input_of[job.output].c_str(),
+                                 job.input.c_str(), job.output.c_str()));
+    }
   }
   if (std::error_code error; !fs::create_directories(folder, error) && error) {
     throw Error(folder + ": the folder cannot be made: " + error.message());
@@ -146,7 +190,8 @@ Invocation::Invocation(CommandLine& line) : options(line), plan(line) {
   line.add_flag("stereo", "Write two channels: the same twice, or front and rear with --look both",
                 plan.stereo);
   line.add_flag("allow-loss", "Leave out tracks that the type of OUT cannot hold", plan.allow_loss);
-  line.add({"into", "FOLDER", "Enhance each IN to a file of the same name there"}, folder);
+  line.add({"into", "FOLDER", "Enhance each IN, or all that a folder IN holds, to the same name there"},
+           folder);
   line.add_handler({"jobs", "COUNT", "Files at a time (default: one for each core)", 'j'},
                    [&](const std::string& text) {
                      threads = parse_integer(text, {1, 1024});

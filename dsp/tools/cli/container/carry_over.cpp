@@ -5,6 +5,7 @@ extern "C" {
 #include <libavutil/display.h>
 }
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 
@@ -30,6 +31,22 @@ void copy_lasting_tags(const AVDictionary* from, AVDictionary*& to) {
     }
   }
   av_dict_set(&to, "encoder", nullptr, 0);
+}
+
+// The WAV demuxer and muxer have different names for these.
+void keep_broadcast_tags(AVFormatContext& output) {
+  if (!has_tag(output.metadata, "time_reference")) {
+    return;
+  }
+  av_opt_set(output.priv_data, "write_bext", "1", 0);
+  for (const auto& [read, written] : {std::pair{"comment", "description"},
+                                      {"encoded_by", "originator"},
+                                      {"date", "origination_date"},
+                                      {"creation_time", "origination_time"}}) {
+    if (const AVDictionaryEntry* tag = av_dict_get(output.metadata, read, nullptr, 0)) {
+      av_dict_set(&output.metadata, written, tag->value, 0);
+    }
+  }
 }
 
 // Matroska keeps cover art as an attached file, not as a track.
@@ -70,6 +87,13 @@ std::string what_does_not_fit(const AVStream& track, const AVOutputFormat& conta
     fits = fits && is(container, "mp4,mov,mpegts");
   } else if (is(container, "ogg")) {  // which gives no verdict
     fits = av_match_name(avcodec_get_name(codec.codec_id), "theora,vp8,vorbis,opus,flac,speex") != 0;
+  } else if (is(container, "mpegts")) {  // which gives no verdict, and hides what it does not know as data
+    fits = av_match_name(avcodec_get_name(codec.codec_id),
+                         "mpeg1video,mpeg2video,mpeg4,h264,hevc,vc1,dirac,mp2,mp3,aac,aac_latm,ac3,eac3,dts,"
+                         "truehd,opus,dvb_subtitle,dvb_teletext") != 0;
+  } else if (is(container, "vob")) {
+    fits = av_match_name(avcodec_get_name(codec.codec_id),
+                         "mpeg1video,mpeg2video,mpeg4,h264,mp2,mp3,ac3,dts,pcm_dvd,dvd_subtitle") != 0;
   } else if (is(container, "webm")) {  // which gives Matroska's
     fits = av_match_name(avcodec_get_name(codec.codec_id), "vp8,vp9,av1,vorbis,opus,webvtt") != 0;
   } else if (is(container, "matroska") && codec.codec_type == AVMEDIA_TYPE_VIDEO) {
@@ -103,7 +127,11 @@ AVStream* add_copy_of(const AVStream& track, AVFormatContext& output) {
   }
   copy->time_base = track.time_base;
   copy->avg_frame_rate = track.avg_frame_rate;
-  copy->sample_aspect_ratio = track.sample_aspect_ratio;
+  // Players follow the container where it disagrees with the bitstream, and muxers refuse to repeat that.
+  if (track.sample_aspect_ratio.num != 0) {
+    codec.sample_aspect_ratio = track.sample_aspect_ratio;
+  }
+  copy->sample_aspect_ratio = codec.sample_aspect_ratio;
   av_dict_copy(&copy->metadata, track.metadata, 0);
 #if SIDE_DATA_IS_IN_THE_TRACK
   for (const AVPacketSideData& side : std::span(track.side_data, track.nb_side_data)) {
@@ -123,17 +151,27 @@ AVStream* add_successor_of(const AVStream& track, AVFormatContext& output) {
   return successor;
 }
 
-void copy_tags_and_chapters(const AVFormatContext& input, const AVStream& sound, AVFormatContext& output) {
+std::vector<std::string> copy_tags_and_chapters(const AVFormatContext& input, const AVStream& sound,
+                                                AVFormatContext& output) {
   copy_lasting_tags(input.metadata, output.metadata);
   if (av_match_name("ogg", input.iformat->name) != 0) {  // whose tags all belong to a track
     copy_lasting_tags(sound.metadata, output.metadata);
   }
-  // A muxer that has no such option ignores it.
-  if (has_tag(output.metadata, "com.")) {
-    av_opt_set(output.priv_data, "movflags", "+use_metadata_tags", 0);
+  std::vector<std::string> losses;
+  if (has_tag(output.metadata, "com.") && is(*output.oformat, "mp4,mov,ipod")) {
+    // The muxer writes either such tags or a cover.
+    if (std::ranges::any_of(std::span(output.streams, output.nb_streams),
+                            [](AVStream* track) { return is_cover_art(*track); })) {
+      losses.emplace_back("com.* tags beside its cover art");
+    } else {
+      av_opt_set(output.priv_data, "movflags", "+use_metadata_tags", 0);
+    }
   }
-  if (has_tag(output.metadata, "time_reference")) {
-    av_opt_set(output.priv_data, "write_bext", "1", 0);
+  if (is(*output.oformat, "wav")) {
+    keep_broadcast_tags(output);
+    if (input.nb_chapters > 0 && av_match_name("wav", input.iformat->name) != 0) {
+      losses.emplace_back("cue points");
+    }
   }
 
   for (const AVChapter* chapter : std::span(input.chapters, input.nb_chapters)) {
@@ -142,6 +180,7 @@ void copy_tags_and_chapters(const AVFormatContext& input, const AVStream& sound,
     av_dict_copy(&copy->metadata, chapter->metadata, 0);
     av_dynarray_add(&output.chapters, reinterpret_cast<int*>(&output.nb_chapters), copy);
   }
+  return losses;
 }
 
 }  // namespace dualmic::tool

@@ -1,6 +1,8 @@
 // What an output takes over from its input, besides the packets.
 #pragma once
 
+#include <vector>
+
 #include "tools/cli/media/libav.h"
 
 namespace dualmic::tool {
@@ -19,7 +21,8 @@ bool loses_rotation(const AVStream& track, const AVOutputFormat& container);
 AVStream* add_copy_of(const AVStream& track, AVFormatContext& output);
 // Adds a track with the tags and the role of this one, for new sound.
 AVStream* add_successor_of(const AVStream& track, AVFormatContext& output);
-// Also sets the muxer's options that it needs to write these tags.
-void copy_tags_and_chapters(const AVFormatContext& input, const AVStream& sound, AVFormatContext& output);
+// Also sets the muxer's options that it needs to write these tags. Returns what is lost, as "cue points".
+std::vector<std::string> copy_tags_and_chapters(const AVFormatContext& input, const AVStream& sound,
+                                                AVFormatContext& output);
 
 }  // namespace dualmic::tool

@@ -12,9 +12,11 @@ enum class Holds { nothing_else, cover_art, everything };
 struct FileType {
   // By the path's ending, in either case. Throws Error, listing the endings, for any other.
   static const FileType& of(const std::string& path);
+  static bool is_known(const std::string& path);
 
-  // For sound that was stored like this. Lossless sound keeps its depth.
-  const AVCodec* encoder(const AVCodecParameters& source) const;
+  // For sound that was stored like this. Lossless sound keeps its depth, and under its own ending
+  // its codec.
+  const AVCodec* encoder(const AVCodecParameters& source, bool same_type) const;
 
   const char* name;  // the ending
   const char* muxer;

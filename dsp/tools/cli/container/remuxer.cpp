@@ -29,10 +29,9 @@ std::int64_t delay_to_add(const AVStream& track, const AVOutputFormat& container
 Remuxer::Remuxer(std::string input, const OutputFile& output, Replacement replacement)
     : input_path_(std::move(input)),
       output_path_(output.path()),
-      cannot_read_(input_path_ + ": its tracks cannot be read"),
-      cannot_write_(output_path_ + ": cannot be written") {
-  input_ = open_tracks(input_path_);
-  old_sound_ = &sound_track(*input_, replacement.track, input_path_);
+      cannot_write_(output_path_ + ": cannot be written"),
+      input_(input_path_),
+      old_sound_(&input_.sound_track(replacement.track)) {
   const FileType& type = FileType::of(output_path_);
   output_ = av::create(type.muxer, output.temporary_path(), cannot_write_);
   output_->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;  // for Dolby Vision, and FLAC in MP4
@@ -46,7 +45,10 @@ Remuxer::Remuxer(std::string input, const OutputFile& output, Replacement replac
     }
     track->discard = copies_[track->index] != nullptr ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
   }
-  copy_tags_and_chapters(*input_, *old_sound_, *output_);
+  for (const std::string& loss : copy_tags_and_chapters(*input_, *old_sound_, *output_)) {
+    tell(formatted("%s: .%s cannot take the input's %s, which are left out", output_path_.c_str(), type.name,
+                   loss.c_str()));
+  }
 
   // Other tracks keep their times, unless those are a broadcast clock's.
   if (copied_until_ != INT64_MAX) {
@@ -58,10 +60,13 @@ Remuxer::Remuxer(std::string input, const OutputFile& output, Replacement replac
 
 void Remuxer::add_sound(const FileType& type, Replacement replacement) {
   const AVCodecParameters& source = *old_sound_->codecpar;
-  encoder_.emplace(type.encoder(source),
-                   SoundEncoder::Format{replacement.rate, replacement.channels, bits_per_sample(source)},
-                   (output_->oformat->flags & AVFMT_GLOBALHEADER) != 0,
-                   [this](AVPacket& packet) { write_sound(packet); });
+  const AVCodec* codec = type.encoder(source, ending_of(input_path_) == type.name);
+  const std::int64_t channel_bit_rate =
+      codec->id == source.codec_id ? source.bit_rate / std::max(source.ch_layout.nb_channels, 1) : 0;
+  encoder_.emplace(
+      codec,
+      SoundEncoder::Format{replacement.rate, replacement.channels, bits_per_sample(source), channel_bit_rate},
+      (output_->oformat->flags & AVFMT_GLOBALHEADER) != 0, [this](AVPacket& packet) { write_sound(packet); });
   new_sound_ = add_successor_of(*old_sound_, *output_);
   new_sound_->time_base = encoder_->context().time_base;
   av::checked(avcodec_parameters_from_context(new_sound_->codecpar, &encoder_->context()), cannot_write_);
@@ -109,12 +114,10 @@ void Remuxer::write_sound(AVPacket& packet) {
 
 void Remuxer::copy_until(std::int64_t time) {
   while (copied_until_ < time) {
-    const int result = av_read_frame(input_.get(), packet_.get());
-    if (result == AVERROR_EOF) {
+    if (!input_.read(*packet_)) {
       copied_until_ = INT64_MAX;
       return;
     }
-    av::checked(result, cannot_read_);
     const auto index = static_cast<std::size_t>(packet_->stream_index);
     if (index < copies_.size() && copies_[index] != nullptr) {
       const AVStream& track = *input_->streams[index];

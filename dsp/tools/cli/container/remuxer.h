@@ -6,6 +6,7 @@
 #include "tools/cli/container/file_type.h"
 #include "tools/cli/container/sound_encoder.h"
 #include "tools/cli/frame/output_file.h"
+#include "tools/cli/media/input_file.h"
 
 namespace dualmic::tool {
 
@@ -35,11 +36,12 @@ private:
   void write_packet(AVPacket& packet, AVRational time_base, std::int64_t shift, const AVStream& track);
 
   std::string input_path_, output_path_;
-  std::string cannot_read_, cannot_write_;
-  av::Owned<AVFormatContext> input_, output_;
+  std::string cannot_write_;
+  InputFile input_;
+  av::Owned<AVFormatContext> output_;
   av::Owned<AVPacket> packet_{av_packet_alloc()};
   std::optional<SoundEncoder> encoder_;
-  AVStream* old_sound_ = nullptr;
+  AVStream* old_sound_;
   AVStream* new_sound_ = nullptr;
   std::vector<AVStream*> copies_;  // by the input's index; null for a track that is not copied
   // In microseconds of the input's time.

@@ -11,6 +11,9 @@ constexpr int pcm_frame_size = 4096;
 
 // The lowest rate that loses nothing, or else the highest.
 int rate_for(const AVCodec& codec, int wanted) {
+  if (codec.id == AV_CODEC_ID_OPUS) {
+    return 48000;  // containers count its delay at this rate, whichever it was made at
+  }
   if (codec.supported_samplerates == nullptr) {
     return wanted;
   }
@@ -25,7 +28,7 @@ int rate_for(const AVCodec& codec, int wanted) {
 
 AVSampleFormat sample_format_for(const AVCodec& codec, int bits) {
   const AVSampleFormat* format = codec.sample_fmts;
-  const int bytes = codec.id == AV_CODEC_ID_FLAC && bits <= 16 ? 2 : 4;
+  const int bytes = (codec.id == AV_CODEC_ID_FLAC || codec.id == AV_CODEC_ID_ALAC) && bits <= 16 ? 2 : 4;
   while (av_get_bytes_per_sample(*format) < bytes && format[1] != AV_SAMPLE_FMT_NONE) {
     ++format;
   }
@@ -51,6 +54,11 @@ SoundEncoder::SoundEncoder(const AVCodec* codec, Format format, bool global_head
   } else {
     context.bit_rate =
         format.channels * av_rescale(bits_per_second, std::min(context.sample_rate, 48000), 48000);
+    // Of these codecs only AAC takes any bit rate.
+    if (codec->id == AV_CODEC_ID_AAC && format.channel_bit_rate > 0) {
+      context.bit_rate =
+          format.channels * std::max(format.channel_bit_rate, context.bit_rate / format.channels / 2);
+    }
   }
   checked(avcodec_open2(&context, codec, nullptr));
   frame_size_ = context.frame_size > 0 ? context.frame_size : pcm_frame_size;

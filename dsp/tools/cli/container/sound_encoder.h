@@ -13,7 +13,8 @@ public:
   struct Format {
     int rate;
     int channels;
-    int bits;  // for a lossless codec
+    int bits;                       // for a lossless codec
+    std::int64_t channel_bit_rate;  // for a lossy one, or 0 for a generous default
   };
 
   // Packets are timed in samples from the first one given; those that prime the decoder come before 0.

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "tools/cli/frame/text.h"
-#include "tools/cli/media/completeness.h"
 
 namespace dualmic::tool {
 namespace {
@@ -12,42 +11,16 @@ namespace {
 // Times that jump further than this were restarted, as where recordings have been joined end to end.
 constexpr std::int64_t longest_overlap = AV_TIME_BASE / 2;
 constexpr std::int64_t longest_broadcast_gap = 10L * AV_TIME_BASE;
+// A stated length may include a codec's priming and padding.
+constexpr std::int64_t length_tolerance = AV_TIME_BASE / 3;
 
 }  // namespace
-
-av::Owned<AVFormatContext> open_tracks(const std::string& path) {
-  av::silence_log();
-  require_whole_file(path);
-  AVDictionary* options = nullptr;
-  av_dict_set(&options, "max_size", "32768", 0);  // of a WAV file's packets
-  AVFormatContext* file = nullptr;
-  const int result = avformat_open_input(&file, av::url_of(path).c_str(), nullptr, &options);
-  av_dict_free(&options);
-  if (result < 0) {
-    throw Error(path + ": it is not an audio or video file, or its header is damaged or was never finished");
-  }
-  av::Owned<AVFormatContext> owner(file);
-  file->flags |= AVFMT_FLAG_GENPTS;
-  av::checked(avformat_find_stream_info(file, nullptr), path + ": its tracks cannot be read");
-  return owner;
-}
-
-AVStream& sound_track(const AVFormatContext& file, int number, const std::string& path) {
-  int count = 0;
-  for (AVStream* track : std::span(file.streams, file.nb_streams)) {
-    if (track->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && count++ == number) {
-      return *track;
-    }
-  }
-  throw Error(path + ": it has no sound" +
-              (count > 0 ? formatted(" track %d; the last is %d", number, count - 1) : ""));
-}
 
 SoundDecoder::SoundDecoder(std::string path, int track)
     : path_(std::move(path)),
       failure_(path_ + ": its sound cannot be decoded"),
-      file_(open_tracks(path_)),
-      track_(sound_track(*file_, track, path_)) {
+      file_(path_),
+      track_(file_.sound_track(track)) {
   for (AVStream* other : std::span(file_->streams, file_->nb_streams)) {
     other->discard = other == &track_ ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
   }
@@ -63,21 +36,47 @@ SoundDecoder::SoundDecoder(std::string path, int track)
   checked(avcodec_open2(decoder_.get(), codec, nullptr));
 
   decode();
-  if (frames() == 0) {
-    throw Error(damaged_ ? failure_ : path_ + ": it has no sound");
+  if (frame_->nb_samples == 0) {
+    throw Error(skipping_ ? failure_ : path_ + ": it has no sound");
   }
   rate_ = frame_->sample_rate;
   channels_ = frame_->ch_layout.nb_channels;
-  sample_format_ = frame_->format;
   if (frame_->pts != AV_NOPTS_VALUE) {
     start_ = origin_ = av_rescale_q(frame_->pts, track_.time_base, av::microseconds);
   }
-  AVChannelLayout unnamed{.order = AV_CHANNEL_ORDER_UNSPEC, .nb_channels = channels_};
-  SwrContext* converter = nullptr;
-  checked(swr_alloc_set_opts2(&converter, &unnamed, AV_SAMPLE_FMT_FLT, rate_, &unnamed,
-                              static_cast<AVSampleFormat>(sample_format_), rate_, 0, nullptr));
-  converter_.reset(converter);
-  checked(swr_init(converter));
+  convert();
+}
+
+// Joined recordings and broadcasts change their format part of the way through.
+void SoundDecoder::convert() {
+  const std::array format{frame_->sample_rate, frame_->ch_layout.nb_channels, frame_->format};
+  if (std::exchange(converted_from_, format) != format) {
+    AVChannelLayout from{.order = AV_CHANNEL_ORDER_UNSPEC, .nb_channels = frame_->ch_layout.nb_channels};
+    AVChannelLayout to{.order = AV_CHANNEL_ORDER_UNSPEC, .nb_channels = channels_};
+    SwrContext* converter = nullptr;
+    checked(swr_alloc_set_opts2(&converter, &to, AV_SAMPLE_FMT_FLT, rate_, &from,
+                                static_cast<AVSampleFormat>(frame_->format), frame_->sample_rate, 0,
+                                nullptr));
+    converter_.reset(converter);
+    // Microphones are never mixed. One alone goes to every channel.
+    std::vector<double> matrix(static_cast<std::size_t>(channels_) * from.nb_channels);
+    for (int channel = 0; channel < channels_; ++channel) {
+      matrix[channel * from.nb_channels + channel % from.nb_channels] = 1;
+    }
+    if (from.nb_channels != channels_) {
+      checked(swr_set_matrix(converter, matrix.data(), from.nb_channels));
+    }
+    checked(swr_init(converter));
+  }
+  // A resampler holds a few samples back, so this block starts that much earlier.
+  time_ -= swr_get_delay(converter_.get(), AV_TIME_BASE);
+  const int room = swr_get_out_samples(converter_.get(), frame_->nb_samples);
+  block_.resize(static_cast<std::size_t>(room) * channels_);
+  auto* bytes = reinterpret_cast<std::uint8_t*>(block_.data());
+  const int count =
+      checked(swr_convert(converter_.get(), &bytes, room,
+                          const_cast<const std::uint8_t**>(frame_->extended_data), frame_->nb_samples));
+  block_.resize(static_cast<std::size_t>(std::max(count, 1)) * channels_);
 }
 
 double SoundDecoder::expected_seconds() const {
@@ -85,14 +84,12 @@ double SoundDecoder::expected_seconds() const {
 }
 
 void SoundDecoder::feed_decoder() {
-  const int result = av_read_frame(file_.get(), packet_.get());
-  if (result == AVERROR_EOF) {
+  if (!file_.read(*packet_)) {
     avcodec_send_packet(decoder_.get(), nullptr);
     return;
   }
-  checked(result);
   if (packet_->stream_index == track_.index && packet_->size > 0) {
-    damaged_ |= avcodec_send_packet(decoder_.get(), packet_.get()) < 0;
+    skipping_ |= avcodec_send_packet(decoder_.get(), packet_.get()) < 0;
   }
   av_packet_unref(packet_.get());
 }
@@ -101,13 +98,13 @@ void SoundDecoder::feed_decoder() {
 void SoundDecoder::decode() {
   for (;;) {
     const int result = avcodec_receive_frame(decoder_.get(), frame_.get());
-    if (result == AVERROR_EOF || (result == 0 && frames() > 0)) {
+    if (result == AVERROR_EOF || (result == 0 && frame_->nb_samples > 0)) {
       return;
     }
     if (result == AVERROR(EAGAIN)) {
       feed_decoder();
     } else {
-      damaged_ |= result < 0;
+      skipping_ |= result < 0;
     }
   }
 }
@@ -124,24 +121,30 @@ void SoundDecoder::follow_time(std::int64_t expected) {
   (restarted ? origin_ : time_) += jump;
 }
 
-void SoundDecoder::take(float* interleaved) {
-  auto* bytes = reinterpret_cast<std::uint8_t*>(interleaved);
-  checked(swr_convert(converter_.get(), &bytes, frames(),
-                      const_cast<const std::uint8_t**>(frame_->extended_data), frames()));
+void SoundDecoder::advance() {
   const std::int64_t end = time_ + av_rescale(frames(), AV_TIME_BASE, rate_);
   decode();
-  if (frames() > 0) {
-    if (frame_->sample_rate != rate_ || frame_->ch_layout.nb_channels != channels_ ||
-        frame_->format != sample_format_) {
-      throw Error(path_ + ": the format of its sound changes part of the way through");
-    }
-    follow_time(end);
+  if (frame_->nb_samples == 0) {
+    block_.clear();
+    report_losses(end);
     return;
   }
-  // FLAC states its length in samples, where other containers state theirs in bytes.
-  const bool exact = std::string_view(file_->iformat->name) == "flac";
-  if (exact && end + 1000 < file_->duration) {
-    fail_as_truncated(path_);
+  // What fails after the last block is a tag or a torn end, not damage.
+  damaged_ |= std::exchange(skipping_, false);
+  follow_time(end);
+  convert();
+}
+
+void SoundDecoder::report_losses(std::int64_t end) const {
+  std::int64_t stated = file_->nb_streams == 1 ? file_->duration : 0;
+  if (track_.duration > 0) {
+    stated = av_rescale_q(track_.duration, track_.time_base, av::microseconds);
+  }
+  // Some containers count the time before the first sample in.
+  const bool exact = file_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+  if (file_.cut_short() || (exact && std::max<std::int64_t>(origin_, 0) + end + length_tolerance < stated)) {
+    tell(formatted("%s: it was cut short; all %.1f s that are there were used", path_.c_str(),
+                   static_cast<double>(end) / AV_TIME_BASE));
   }
   if (damaged_) {
     tell(path_ + ": parts of its sound are damaged, and were passed over");

@@ -1,18 +1,16 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
-#include "tools/cli/media/libav.h"
+#include "tools/cli/media/input_file.h"
 
 namespace dualmic::tool {
 
-// These throw Error with the file and the cause, as SoundDecoder does.
-av::Owned<AVFormatContext> open_tracks(const std::string& path);
-// `number` is counted among the sound tracks.
-AVStream& sound_track(const AVFormatContext& file, int number, const std::string& path);
-
-// One sound track of a file as interleaved floats, with its channels as they are.
+// One sound track of a file as interleaved floats, with the rate and the channels that it starts with.
+// It throws Error with the file and the cause.
 class SoundDecoder {
 public:
   SoundDecoder(std::string path, int track);
@@ -25,27 +23,32 @@ public:
   // counted.
   std::int64_t start() const { return start_; }
 
-  // The current block: its length (0 at the end), and when it plays, in microseconds after start().
-  int frames() const { return frame_->nb_samples; }
+  // The current block, which is empty at the end, and when it plays, in microseconds after start().
+  const std::vector<float>& block() const { return block_; }
+  int frames() const { return static_cast<int>(block_.size()) / channels_; }
   std::int64_t time() const { return time_; }
-  // Writes the current block and goes on to the next.
-  void take(float* interleaved);
+  void advance();
 
 private:
   void decode();
   void feed_decoder();
+  void convert();
+  void report_losses(std::int64_t end) const;
   void follow_time(std::int64_t expected);
   int checked(int result) const { return av::checked(result, failure_); }
 
   std::string path_, failure_;
-  av::Owned<AVFormatContext> file_;
+  InputFile file_;
   AVStream& track_;
   av::Owned<AVCodecContext> decoder_;
   av::Owned<SwrContext> converter_;
   av::Owned<AVPacket> packet_{av_packet_alloc()};
   av::Owned<AVFrame> frame_{av_frame_alloc()};
-  int rate_ = 0, channels_ = 0, sample_format_ = 0;
+  std::vector<float> block_;
+  int rate_ = 0, channels_ = 0;
+  std::array<int, 3> converted_from_{};  // rate, channels and sample format
   std::int64_t start_ = 0, origin_ = 0, time_ = 0;
+  bool skipping_ = false;  // a packet has failed since the last block
   bool damaged_ = false;
 };
 
