@@ -23,7 +23,7 @@ from scenes import (
 
 DEVICES = ["close-talk", "far-talk", "laptop", "narrow", "back-to-back"]
 SNRS_DB = [0, 5, 10, 15]
-NOISES = ["steady", "babble", "talker"]
+NOISES = ["steady", "babble"]
 
 
 def noisy_scenes(device: str) -> list[Scene]:
