@@ -95,12 +95,14 @@ void Monitor::judge_sound(int channel) {
       thresholds.voiceless(is.voiceless, voice_ratio) && (is.voiceless || std::abs(noisier_db) >= margin_db);
   is.less_voiced = thresholds.less_voiced(is.less_voiced, voice_ratio);
   is.less_clear = thresholds.less_clear_db(is.less_clear, clarity_loss_db);
-  is.noisier = thresholds.noisier_db(is.noisier, noisier_db);
+  // Where the other channel is merely turned down, so is its noise.
+  const Symptoms& other = symptoms_[1 - channel];
+  is.noisier = thresholds.noisier_db(is.noisier, noisier_db) && !(other.weaker && !other.muffled);
   is.suspect = is.noisier && (is.less_voiced || thresholds.suspect_db(is.suspect, clarity_loss_db));
   is.muffled = thresholds.muffled_db(is.muffled, -sign * sound.tilt_db);
   // A capsule's pattern hardly muffles a voice, so it explains less of one that is muffled.
   is.weaker = thresholds.weaker_db(
-      is.weaker, clarity_loss_db > -thresholds.clearer_db
+      is.weaker, clarity_loss_db > -thresholds.clearer_db - margin_db
                      ? min(fainter_db, less_sensitive_db) - margin_db * (is.muffled ? 0.5F : 1)
                      : 0);
   is.further = thresholds.further_db(is.further, -sign * sound.power_db - max(less_sensitive_db, 0)) &&

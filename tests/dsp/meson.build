@@ -1,6 +1,7 @@
 foreach name : [
   'backtoback',
   'backtoback_equations',
+  'diagnosis',
   'faults',
   'learned',
   'measurement',

@@ -6,8 +6,6 @@
 
 #include "settings/parameters.h"
 #include "support/faulty_device.h"
-#include "tools/analysis/channel_survey.h"
-#include "tools/analysis/diagnosis.h"
 #include "tools/analysis/enhance.h"
 
 using namespace dualmic;
@@ -20,8 +18,6 @@ namespace {
 
 constexpr int rate = 16000;
 constexpr double seconds_to_act = 0.8;
-Setting back_to_back() { return {.device = Device::back_to_back(), .place = {10, 0.6}}; }
-
 Settings placed(double spacing, double direction) {
   Settings settings = Settings::defaults(Method::mvdr);
   settings.mic_spacing = spacing;
@@ -176,15 +172,6 @@ void test_noise_jump() {
   }
 }
 
-Stereo swapped(Stereo stereo) {
-  for (std::size_t i = 0; i < stereo.frames(); ++i) {
-    std::swap(stereo.at(i, 0), stereo.at(i, 1));
-  }
-  return stereo;
-}
-
-Setting close_talk() { return {.device = Device::omnis(0.14), .place = {10, 0.11}, .snr_db = 5}; }
-
 void test_swapped_close_talk() {
   const Scene scene = spoken_scene(close_talk());
   const Outcome outcome = run(swapped(scene.mixture()), Settings::defaults(Method::mvdr));
@@ -192,6 +179,26 @@ void test_swapped_close_talk() {
   g_assert_cmpint(outcome.first_fault.channel, ==, 0);
   g_assert_nonnull(std::strstr(outcome.first_fault.text().c_str(), "primary-channel"));
   g_assert_cmpfloat(loss(scene.mixture(), scene, 0, outcome.output, 2), <, 0.02);
+}
+
+// In noise the front capsule is the clearer one, which must not make the rear one look noisy.
+void test_a_turned_down_front_capsule_is_made_up() {
+  for (const double snr_db : {0, 10, 30}) {
+    const Scene scene =
+        spoken_scene({.device = Device::back_to_back(), .place = {10, 0.6}, .snr_db = snr_db});
+    Stereo input = scene.mixture();
+    for (std::size_t i = 0; i < input.frames(); ++i) {
+      input.at(i, 0) *= 0.01F;
+    }
+    const Outcome outcome = run(input, Settings::defaults(Method::back_to_back));
+    g_assert_cmpstr(outcome.first_fault.name(), ==, "weak");
+    g_assert_cmpint(outcome.first_fault.channel, ==, 0);
+    const Mono speech = scene.speech.channel(0);
+    const Mono healthy = run(scene.mixture(), Settings::defaults(Method::back_to_back)).output;
+    const auto settled = [](const Mono& sound) { return Mono(sound.begin() + 2 * rate, sound.end()); };
+    g_assert_cmpfloat(talker_level_db(settled(speech), settled(outcome.output)), >,
+                      talker_level_db(settled(speech), settled(healthy)) - 3);
+  }
 }
 
 void expect_healthy(const Stereo& input, const Settings& settings) {
@@ -282,22 +289,6 @@ void test_a_boosted_channel_does_not_blast_when_it_recovers() {
   }
 }
 
-void test_survey_of_channels() {
-  const Stereo healthy = cases()[0].scene.mixture();
-  ChannelSurvey survey(5);
-  for (std::size_t i = 0; i < healthy.frames(); ++i) {
-    survey.add(std::array{0.25F, healthy.at(i, 0), -0.5F * healthy.at(i, 0), 0.0F, healthy.at(i, 1) + 0.01F});
-  }
-  using enum ChannelSummary::Kind;
-  const std::vector<ChannelSummary> channels = survey.summaries();
-  g_assert_true(std::ranges::equal(channels, std::array{silent, microphone, copy, silent, microphone}, {},
-                                   &ChannelSummary::kind));
-  g_assert_cmpint(channels[2].original, ==, 1);
-  g_assert_cmpfloat_with_epsilon(channels[4].level_db, db_from_power(healthy.power(1)), 0.05);
-  g_assert_cmpfloat_with_epsilon(channels[4].offset, 0.01, 1e-3);
-  g_assert_true((recommended_pair(channels) == std::array{1, 4}));
-}
-
 void test_every_framing_and_rate() {
   for (const auto& [sample_rate, duration, overlap] :
        {std::tuple{8000, 0.012, 0.5}, {44100, 0.064, 0.5}, {48000, 0.016, 0.75}}) {
@@ -319,53 +310,6 @@ void test_every_framing_and_rate() {
   }
 }
 
-Diagnosis examine(const Stereo& recording) {
-  Examination examination(recording.rate);
-  const std::span<const float> samples(recording.samples);
-  examination.add(samples.first(2 * 101));
-  examination.add(samples.subspan(2 * 101));
-  return examination.diagnosis();
-}
-
-void test_diagnosis_of_geometry() {
-  for (const auto& [spacing, degrees] : {std::pair{0.04, 90.0}, {0.08, 30.0}, {0.2, 120.0}}) {
-    const Stereo recording = spoken_scene({Device::omnis(spacing), {degrees, 1}, 10}).mixture();
-    const Diagnosis diagnosis = examine(recording);
-    g_assert_true(diagnosis.findings.empty() && !diagnosis.inverted && diagnosis.method == Method::mvdr);
-    g_assert_cmpfloat_with_epsilon(diagnosis.delay.value_or(1),
-                                   spacing * std::cos(radians(degrees)) / speed_of_sound, 3e-5);
-    g_assert_cmpfloat_with_epsilon(diagnosis.spacing.value_or(0), spacing, spacing / 3);
-  }
-  const auto advice = [](const Stereo& recording) {
-    const Diagnosis diagnosis = examine(recording);
-    return method_name(diagnosis.method) +
-           (diagnosis.properties.empty() ? "" : " " + diagnosis.properties[0]);
-  };
-  const Stereo front = spoken_scene(back_to_back()).mixture();
-  g_assert_true(advice(front) == "backtoback-spatialfilter");
-  g_assert_true(advice(swapped(front)) == "backtoback-spatialfilter primary-channel=1");
-  g_assert_true(advice(swapped(spoken_scene(close_talk()).mixture())) == "dualmic-mvdr primary-channel=1");
-}
-
-void test_diagnosis_of_faults() {
-  const Stereo healthy = cases()[0].scene.mixture();
-  const Diagnosis dying = examine(damaged(healthy, damages.front(), 1, 2, 6));
-  g_assert_cmpuint(dying.findings.size(), ==, 1);
-  g_assert_true((dying.findings[0].fault == Fault{FaultKind::dead, 1, true}));
-  g_assert_cmpfloat_with_epsilon(dying.findings[0].start, 2, 0.2);
-  g_assert_cmpfloat_with_epsilon(dying.findings[0].seconds, 4, 0.3);
-
-  const Damage miswired{"", FaultKind::inverted, [](const Sample& s) { return 0.01F - 0.7F * s.earlier; }};
-  const Diagnosis diagnosis = examine(damaged(healthy, miswired, 1));
-  g_assert_true(diagnosis.inverted);
-  g_assert_cmpfloat_with_epsilon(diagnosis.delay.value_or(0), 2.5e-4, 2e-5);
-  g_assert_cmpfloat_with_epsilon(diagnosis.level_difference_db, examine(healthy).level_difference_db - 3.1,
-                                 0.3);
-
-  const Diagnosis silence = examine({rate, std::vector<float>(2 * rate)});
-  g_assert_true(silence.silent && !silence.delay && silence.findings.empty());
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -377,14 +321,12 @@ int main(int argc, char** argv) {
   g_test_add_func("/faults/change-over-makes-no-click", test_change_over_makes_no_click);
   g_test_add_func("/faults/noise-jump", test_noise_jump);
   g_test_add_func("/faults/swapped-close-talk", test_swapped_close_talk);
+  g_test_add_func("/faults/turned-down-front-capsule", test_a_turned_down_front_capsule_is_made_up);
   g_test_add_func("/faults/healthy-devices", test_healthy_devices);
   g_test_add_func("/faults/sources-elsewhere-are-no-fault", test_sources_elsewhere_are_no_fault);
   g_test_add_func("/faults/every-framing-and-rate", test_every_framing_and_rate);
-  g_test_add_func("/faults/diagnosis/geometry", test_diagnosis_of_geometry);
-  g_test_add_func("/faults/diagnosis/faults", test_diagnosis_of_faults);
   g_test_add_func("/faults/a-talker-on-each-side", test_a_talker_on_each_side_is_no_fault);
   g_test_add_func("/faults/unequal-gains-and-wind", test_unequal_gains_and_wind_on_both_are_no_fault);
   g_test_add_func("/faults/no-blast", test_a_boosted_channel_does_not_blast_when_it_recovers);
-  g_test_add_func("/faults/diagnosis/channels", test_survey_of_channels);
   return g_test_run();
 }

@@ -107,4 +107,17 @@ inline offline::Stereo damaged(const offline::Stereo& healthy, const Damage& dam
   return result;
 }
 
+inline Setting back_to_back() { return {.device = offline::Device::back_to_back(), .place = {10, 0.6}}; }
+
+inline offline::Stereo swapped(offline::Stereo stereo) {
+  for (std::size_t i = 0; i < stereo.frames(); ++i) {
+    std::swap(stereo.at(i, 0), stereo.at(i, 1));
+  }
+  return stereo;
+}
+
+inline Setting close_talk() {
+  return {.device = offline::Device::omnis(0.14), .place = {10, 0.11}, .snr_db = 5};
+}
+
 }  // namespace dualmic::test
