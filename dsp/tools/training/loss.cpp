@@ -19,8 +19,13 @@ constexpr float mask_weight = 7;
 constexpr float mask_shortfall_ratio = 1.6F;
 // The other terms would rather give up on a hard syllable than risk its noise; this one forbids that.
 constexpr std::size_t syllable_frames = 16;
-constexpr float lost_weight = 3;
-constexpr float enough_kept = 0.85F;
+constexpr float lost_weight = 2;
+constexpr float enough_kept = 0.9F;
+// Compressed magnitudes turn a small doubt about whose voice it is into a loss of several dB. So a voice that
+// makes up much of the input weighs this much more.
+constexpr float clear_voice_weight = 22;
+constexpr float least_clarity = 0.25F;
+constexpr float full_clarity = 0.7F;
 // Below this share a word is as good as gone, which is worse than letting another voice through.
 constexpr float barely_kept = 0.55F;
 constexpr float muted_weight = 25;
@@ -87,6 +92,7 @@ void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRow
 
   float error_energy = negligible_error;
   std::vector<float> wanted(frames / syllable_frames);
+  std::vector<float> heard(wanted.size());
   std::vector<float> kept(wanted.size());
   for (std::size_t frame = 0; frame < frames; ++frame) {
     spread(frame);
@@ -99,6 +105,8 @@ void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRow
                     });
     wanted[frame / syllable_frames] +=
         sum_over_bins(bins_, [&](int k) { return audible_[k] * norm(now.wanted[k]); }) / syllable_frames;
+    heard[frame / syllable_frames] +=
+        sum_over_bins(bins_, [&](int k) { return audible_[k] * norm(now.input[k]); }) / syllable_frames;
     kept[frame / syllable_frames] +=
         sum_over_bins(bins_, [&](int k) { return audible_[k] * (output(k) * conj(now.wanted[k])).re; }) /
         syllable_frames;
@@ -110,10 +118,12 @@ void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRow
     const float scale = 1 / (wanted[syllable] + negligible_voice);
     const float lost = max(enough_kept * wanted[syllable] - kept[syllable], 0) * scale;
     const float muted = max(barely_kept * wanted[syllable] - kept[syllable], 0) * scale;
-    terms.lost += per_frame * (lost_weight * square(lost) + muted_weight * square(muted));
+    const float clarity = wanted[syllable] / (heard[syllable] + negligible_voice);
+    const float weight = lost_weight + clear_voice_weight * ramp(clarity, least_clarity, full_clarity);
+    terms.lost += per_frame * (weight * square(lost) + muted_weight * square(muted));
     spread(frame);
     const Slopes slopes{.error_energy = energy_weight / (error_energy * std::numbers::ln10_v<float>),
-                        .agreement = -2 * (lost_weight * lost + muted_weight * muted) * scale};
+                        .agreement = -2 * (weight * lost + muted_weight * muted) * scale};
     terms.spectral += per_frame * frame_gradient(truth[frame], slopes, per_frame, gradient[frame]);
   }
 }

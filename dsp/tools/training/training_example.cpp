@@ -30,7 +30,7 @@ Voices choose_settings(const SimulatedDevice& device, TrainingExample& example, 
     const bool one_microphone = random.chance(0.2);
     example.one_microphone = {0, one_microphone ? INFINITY : 0};
     const bool has_places = device.kind() != SimulatedDevice::Kind::measured;
-    mode = has_places && random.chance(one_microphone ? 0.06 : 0.2) ? Voices::nearest : Voices::all;
+    mode = has_places && random.chance(one_microphone ? 0.06 : 0.25) ? Voices::nearest : Voices::all;
   }
   Settings& settings = example.settings;
   settings.mvdr.voices = mode;

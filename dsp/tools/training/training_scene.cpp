@@ -46,7 +46,7 @@ enum class Occasion {
 };
 
 std::vector<Voice> cast(const SimulatedDevice& device, bool aimed, Occasion occasion, Random& random) {
-  Place user = device.user_place(random.chance(0.2), random);
+  Place user = device.user_place(random.chance(aimed ? 0.28 : 0.2), random);
   if (occasion == Occasion::hall) {
     return {{Role::user, {user.degrees, random.uniform(across_hall_metres, 6)}}};
   }
@@ -195,16 +195,17 @@ Stereo render_surrounding_noise(const SimulatedDevice& device, const Sources& so
 
 Stereo render_point_noise(const SimulatedDevice& device, const Room& room, Place user, const Sources& sources,
                           Random& random) {
-  const bool chatter = room.t60 > 0.15 && random.chance(0.33);
+  const bool chatter = room.t60 > 0.15 && random.chance(0.36);
   Stereo sum{rate, Mono(2 * scene_frames)};
-  for (std::size_t parts = chatter ? 3 + random.index(3) : 1; parts > 0; --parts) {
+  for (std::size_t parts = chatter ? 4 + random.index(3) : 1; parts > 0; --parts) {
     Place place = device.other_place(chatter ? 1.6 : 0.8, chatter ? 3.5 : 2.5, false, random);
     if (!chatter && random.chance(0.2)) {  // keys under the microphones, or a cup in the user's hand
       place = {random.chance(0.5) ? user.degrees : place.degrees, random.log_uniform(0.2, 0.9)};
     }
     Stereo response = device.response(room, place, random);
     colour(response, random.uniform(0, chatter ? 6 : 12), random);
-    const Mono sound = chatter ? crowd(2, sources, random) : sources.noise(scene_frames, random);
+    const std::size_t people = parts <= 2 ? 2 : 1 + random.index(2);
+    const Mono sound = chatter ? crowd(people, sources, random) : sources.noise(scene_frames, random);
     sum.add(offline::point_noise(sound, response, scene_frames, random));
   }
   return at_unit_power(std::move(sum));
