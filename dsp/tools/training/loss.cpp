@@ -17,6 +17,7 @@ constexpr float energy_weight = 0.6F;
 constexpr float negligible_error = 0.002F;
 constexpr float mask_weight = 7;
 constexpr float mask_shortfall_ratio = 1.6F;
+constexpr float clear_choice_ratio = 3.5F;  // on top, for leaving a plain voice out of the chosen ones
 // The other terms would rather give up on a hard syllable than risk its noise; this one forbids that.
 constexpr std::size_t syllable_frames = 16;
 constexpr float lost_weight = 2;
@@ -67,17 +68,19 @@ void Loss::of_masks(std::span<const FrameTruth> truth, std::span<const OutputRow
     neural::BandRows<3> bands;
     to_bands_.apply<3>(std::as_const(powers_).view(), {bands.values, band_count});
     for (const int row : {0, 1}) {
-      terms.masks += sum_over_bins(band_count, [&, weight, mask = masks[frame][row],
-                                                slope = gradient[frame][row], wanted = bands[row]](int b) {
-        const float power = square(floored(mask[b])) * bands[2][b] + faint;
-        const float magnitude = compressed(power);
-        const float error = magnitude - compressed(wanted[b] + faint);
-        const float share =
-            weight * (band_emphasis_[0][b] + 0.5F / band_count) * (error < 0 ? mask_shortfall_ratio : 1);
-        slope[b] = share * 4 * error * compression * magnitude / power * floored(mask[b]) * bands[2][b] *
-                   (1 - gain_floor);
-        return share * square(error);
-      });
+      terms.masks += sum_over_bins(
+          band_count, [&, weight, choice_ratio = row == 1 ? clear_choice_ratio : 0, mask = masks[frame][row],
+                       slope = gradient[frame][row], wanted = bands[row]](int b) {
+            const float power = square(floored(mask[b])) * bands[2][b] + faint;
+            const float magnitude = compressed(power);
+            const float error = magnitude - compressed(wanted[b] + faint);
+            const float clarity = ramp(wanted[b] / (bands[2][b] + faint), least_clarity, full_clarity);
+            const float share = weight * (band_emphasis_[0][b] + 0.5F / band_count) *
+                                (error < 0 ? mask_shortfall_ratio + choice_ratio * clarity : 1);
+            slope[b] = share * 4 * error * compression * magnitude / power * floored(mask[b]) * bands[2][b] *
+                       (1 - gain_floor);
+            return share * square(error);
+          });
     }
   }
 }

@@ -157,14 +157,14 @@ SimulatedDevice::Standing SimulatedDevice::standing(Place place) const {
   const bool near = place.metres < std::min(within_reach_metres, 1.5 * usual_place_.metres);
   // Microphones this close say more about distance than about direction, once a calibration has shown it.
   const bool behind = kind_ == Kind::narrow && place.metres > std::max(1.0, 2.3 * usual_place_.metres);
-  if (!behind && gap <= (near ? 50 : degrees_spread_ + 4)) {
+  // What the microphones hear of an angle is a delay, so the two classes must not overlap in that.
+  const double delay_gap = std::abs(std::cos(radians(degrees)) - std::cos(radians(usual_place_.degrees)));
+  if (!behind && (gap <= degrees_spread_ + 4 || (near && gap <= 48 && delay_gap <= 0.64))) {
     return Standing::inside;
   }
-  const double delay_gap = std::abs(std::cos(radians(degrees)) - std::cos(radians(usual_place_.degrees)));
   const bool far = place.metres >
-                   (usual_place_.metres > within_reach_metres ? 1 : std::max(1.0, 1.4 * usual_place_.metres));
-  const bool apart = gap >= (far ? std::max(degrees_spread_ + 25, 46.0) : 74) &&
-                     delay_gap > (kind_ == Kind::narrow ? 0.6 : 0.4);
+                   (usual_place_.metres > within_reach_metres ? 1 : std::max(1.0, 1.9 * usual_place_.metres));
+  const bool apart = gap >= degrees_spread_ + 25 && delay_gap > (far ? 0.72 : 0.95);
   return seats_.empty() && (apart || (behind && !profile_.talker.empty())) ? Standing::outside
                                                                            : Standing::unclear;
 }

@@ -22,7 +22,7 @@ constexpr std::array other_framings{std::pair{0.016, 0.5},  std::pair{0.016, 0.5
 Voices choose_settings(const SimulatedDevice& device, TrainingExample& example, Random& random) {
   const bool back_to_back = device.kind() == SimulatedDevice::Kind::back_to_back;
   Voices mode = Voices::all;
-  if (device.has_aim() && random.chance(back_to_back ? 0.88 : 0.76)) {
+  if (device.has_aim() && random.chance(back_to_back ? 0.88 : 0.8)) {
     mode = Voices::aimed;
     example.settings = device.aimed_settings();
     example.profile = device.profile();

@@ -48,12 +48,13 @@ enum class Occasion {
 std::vector<Voice> cast(const SimulatedDevice& device, bool aimed, Occasion occasion, Random& random) {
   Place user = device.user_place(random.chance(aimed ? 0.28 : 0.2), random);
   if (occasion == Occasion::hall) {
-    return {{Role::user, {user.degrees, random.uniform(across_hall_metres, 6)}}};
+    return {
+        {Role::user, {user.degrees, aimed ? random.uniform(2, 4) : random.uniform(across_hall_metres, 6)}}};
   }
   if (occasion == Occasion::meeting) {
     std::vector<Voice> voices{{Role::user, user}};
     for (std::size_t guests = 1 + random.index(2); guests > 0; --guests) {
-      voices.push_back({Role::guest, device.other_place(0.6, 2.6, random.chance(0.7), random)});
+      voices.push_back({Role::guest, device.other_place(0.7, 2.6, random.chance(0.75), random)});
     }
     return voices;
   }
@@ -78,13 +79,13 @@ std::vector<Voice> cast(const SimulatedDevice& device, bool aimed, Occasion occa
   return voices;
 }
 
-void plan_turns(std::vector<Voice>& voices, Random& random) {
+void plan_turns(std::vector<Voice>& voices, Occasion occasion, Random& random) {
   const auto talkers = static_cast<std::size_t>(
       std::ranges::count_if(voices, [](const Voice& voice) { return voice.role != Role::bystander; }));
   const double opening = random.uniform();
   double time = opening < 0.25 ? 0 : (opening < 0.72 ? random.uniform(0.1, 1.5) : random.uniform(1.5, 7));
   const double end = random.chance(0.15) ? time + random.uniform(2, 7) : scene_seconds;
-  const bool guest_holds_forth = random.chance(0.3);
+  const bool guest_holds_forth = random.chance(occasion == Occasion::meeting ? 0.6 : 0.3);
   const double longest_pause = random.chance(0.3) ? 3 : 0.8;
   for (std::size_t who = random.chance(0.8) ? 0 : random.index(talkers); time < end - 0.3;) {
     double seconds = talkers == 1 ? random.log_uniform(1.5, 14) : random.log_uniform(0.8, 5);
@@ -113,14 +114,22 @@ Mono dry_speech(const Voice& voice, const Sources& sources, Random& random) {
 
 // Somewhere that a near user can lean or walk to, and an aim should follow.
 Place place_after_moving(const SimulatedDevice& device, Place from, Random& random) {
-  for (int tries = device.kind() == Kind::close_talk ? 0 : 4; tries > 0; --tries) {
-    const double aside = (random.chance(0.5) ? 1 : -1) * random.uniform(22, 48);
+  for (int tries = device.kind() == Kind::close_talk ? 0 : 8; tries > 0; --tries) {
+    const double aside = (random.chance(0.5) ? 1 : -1) * random.uniform(25, 48);
     const Place leaning{from.degrees + aside, from.metres * random.uniform(0.85, 1.15)};
     if (device.standing(leaning) == device.standing(from)) {
       return leaning;
     }
   }
   return {from.degrees + random.uniform(-3, 3), from.metres * random.uniform(1, 1.2)};
+}
+
+// After a pause a move is hardest to tell from another person, so many happen in one.
+std::size_t next_move(const Voice& voice, std::size_t after, Random& random) {
+  const auto pause = std::ranges::find_if(
+      voice.turns, [after](const Span& turn) { return samples_in(turn.to) > after + samples_in(1.5); });
+  const bool soon = pause != voice.turns.end() && samples_in(pause->to) < after + samples_in(8);
+  return soon && random.chance(0.8) ? samples_in(pause->to) : after + samples_in(random.log_uniform(2, 7));
 }
 
 void render(Voice& voice, const SimulatedDevice& device, const Room& room, bool moves, const Sources& sources,
@@ -141,8 +150,9 @@ void render(Voice& voice, const SimulatedDevice& device, const Room& room, bool 
     // To and fro, so that most excerpts of the scene hold a move.
     bool away = false;
     for (std::size_t from = 0; from < scene_frames; away = !away) {
-      const std::size_t when = from + samples_in(random.log_uniform(2, 9));
-      const std::size_t takes = samples_in(random.chance(0.5) ? 0.05 : random.log_uniform(0.05, 2));
+      const std::size_t when =
+          away ? from + samples_in(random.uniform(4, 12)) : next_move(voice, from, random);
+      const std::size_t takes = samples_in(random.chance(0.65) ? 0.05 : random.log_uniform(0.05, 2));
       for (; from < std::min(when + takes, scene_frames); ++from) {
         const float gone =
             ramp(static_cast<float>(from), static_cast<float>(when), static_cast<float>(when + takes));
@@ -228,17 +238,19 @@ Stereo render_microphone_noise(const Sources& sources, Random& random) {
 
 TrainingScene::TrainingScene(const Sources& sources, Random& random) : device(sources, random) {
   const bool aimed =
-      device.kind() == Kind::back_to_back || (device.kind() != Kind::measured && random.chance(0.5));
-  const bool hall = !aimed && device.kind() != Kind::close_talk && random.chance(0.13);
-  const bool meeting = aimed && device.kind() == Kind::ordinary && random.chance(0.27);
-  const Room room = hall ? Room::random(random.uniform(0.5, 1.4), random) : device.room(random);
-  voices =
-      cast(device, aimed, hall ? Occasion::hall : (meeting ? Occasion::meeting : Occasion::everyday), random);
-  plan_turns(voices, random);
+      device.kind() == Kind::back_to_back ||
+      (device.kind() != Kind::measured && random.chance(device.kind() == Kind::ordinary ? 0.62 : 0.45));
+  const bool hall = aimed ? device.kind() == Kind::ordinary && random.chance(0.09)
+                          : device.kind() != Kind::close_talk && random.chance(0.13);
+  const bool meeting = aimed && !hall && device.kind() == Kind::ordinary && random.chance(0.27);
+  const Room room = hall ? Room::random(random.uniform(0.5, aimed ? 1 : 1.4), random) : device.room(random);
+  const Occasion occasion = hall ? Occasion::hall : (meeting ? Occasion::meeting : Occasion::everyday);
+  voices = cast(device, aimed, occasion, random);
+  plan_turns(voices, occasion, random);
   std::erase_if(voices, [](const Voice& voice) { return voice.role != Role::user && voice.turns.empty(); });
   std::vector<Place> seats;
   for (Voice& voice : voices) {
-    render(voice, device, room, voice.role == Role::user && random.chance(aimed ? 0.6 : 0.2), sources,
+    render(voice, device, room, voice.role == Role::user && random.chance(aimed ? 0.7 : 0.2), sources,
            random);
     if (meeting && voice.role == Role::guest) {
       seats.push_back(voice.place);
