@@ -1,9 +1,13 @@
 // Files as recorders and editors really leave them. The ffmpeg program makes them, and reads the results.
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <csignal>
 #include <filesystem>
+#include <numbers>
 
 #include "tools/cli/frame/text.h"
+#include "tools/cli/media/audio_file.h"
 #include "user.h"
 
 namespace dualmic::test {
@@ -13,16 +17,6 @@ namespace fs = std::filesystem;
 
 constexpr double rate = 48000;
 constexpr double click_seconds = 2.5;
-
-std::string output_of(const std::string& command) {
-  const Outcome outcome = Process(tool::split(command, " ")).wait();
-  if (outcome.status != 0) {
-    g_error("%s: %s", command.c_str(), outcome.err.c_str());
-  }
-  return outcome.out;
-}
-
-std::string ffmpeg(const std::string& arguments) { return output_of("ffmpeg -v error -y " + arguments); }
 
 std::string probe(const std::string& entries, const std::string& path) {
   return output_of("ffprobe -v error -of csv=p=0 -show_entries " + entries + " " + path);
@@ -122,6 +116,26 @@ void a_lost_packet_is_filled() {
   }
 }
 
+// A tone, and a click after 100 s, from a sound card whose clock is off.
+void drift_is_taken_up_without_a_cut() {
+  const Workspace workspace;
+  for (const double ppm : {200, -200}) {
+    ffmpeg(
+        tool::formatted("-f lavfi -i aevalsrc=0.3*sin(2*PI*200*t)+0.6*eq(n\\,800010):s=8000:d=102:n=160 "
+                        "-af asetpts=PTS*%.4f -c:a pcm_s16le drift.mka",
+                        1 + ppm * 1e-6));
+    pass("drift.mka", "out.wav");
+    const offline::Mono sound = tool::read_mono("out.wav").samples;
+    const auto click = std::ranges::max_element(sound) - sound.begin();
+    g_assert_cmpfloat_with_epsilon(click / 8000.0, 100.00125 * (1 + ppm * 1e-6), 0.001);
+    g_assert_cmpfloat_with_epsilon(sound.size() / 8000.0, 102 * (1 + ppm * 1e-6), 0.001);
+    for (std::ptrdiff_t i = 2; i < click - 100; ++i) {
+      const double predicted = 2 * std::cos(2 * std::numbers::pi * 200 / 8000) * sound[i - 1] - sound[i - 2];
+      g_assert_cmpfloat_with_epsilon(sound[i], predicted, 0.005);
+    }
+  }
+}
+
 void a_change_of_format_keeps_the_time() {
   const Source source;
   ffmpeg("-i in.wav -t 1 -c:a mp2 first.mp2");
@@ -176,6 +190,119 @@ void the_container_s_aspect_ratio_and_broadcast_tags_are_kept() {
   }
 }
 
+std::string chunk(const char* name, const std::string& body) {
+  const auto size = static_cast<std::uint32_t>(body.size());
+  return name + std::string(reinterpret_cast<const char*>(&size), 4) + body;
+}
+
+void what_cannot_be_kept_is_named() {
+  const Source source;
+  const auto expect_named = [](const std::string& name, const std::string& lost) {
+    g_assert_nonnull(g_strrstr(pass(name, "out." + name).c_str(), lost.c_str()));
+    expect_whole("out." + name, 0.1);
+  };
+  const std::string cues = std::string("\1\0\0\0\1\0\0\0\0\0\0\0data", 16) + std::string(12, '\0');
+  for (const auto& [extra, lost] :
+       {std::pair{chunk("iXML", "<BWFXML></BWFXML> "), "iXML"}, {chunk("cue ", cues), "cue"}}) {
+    save_text("field.wav", chunk("RIFF", contents("in.wav").substr(8) + extra));
+    expect_named("field.wav", lost);
+  }
+
+  // The box for the pixels' shape becomes one for Dolby Vision, whose fields fit into its eight bytes.
+  ffmpeg("-i in.mp4 -c copy plain.mov");
+  std::string bytes = contents("plain.mov");
+  save_text("dolby.mov",
+            bytes.replace(bytes.rfind("pasp"), 12, std::string("dvvC\1\0\x10\x25\x40\0\0\0", 12)));
+  expect_named("dolby.mov", "Dolby Vision");
+  pass("dolby.mov", "dolby.mp4");
+  g_assert_nonnull(g_strrstr(probe("stream_side_data=dv_profile", "dolby.mp4").c_str(), "8"));
+
+  ffmpeg("-i in.mp4 -frames 1 cover.png");
+  ffmpeg(
+      "-i in.wav -i cover.png -map 0 -map 1 -c:v copy -disposition:v attached_pic -metadata com.x.y=z "
+      "a.flac");
+  g_assert_nonnull(g_strrstr(pass("a.flac", "a.m4a").c_str(), "com.* tags"));
+  g_assert_nonnull(g_strrstr(probe("stream=codec_name", "a.m4a").c_str(), "png"));
+}
+
+void ffmpeg_s_reason_for_a_refusal_is_given() {
+  const Source source;
+  ffmpeg("-i in.mp4 -t 0.2 -c:v prores prores.mov");
+  expect_refusal({"enhance", "prores.mov", "out.3gp"}, "prores");
+  ffmpeg("-i in.mp4 -t 0.2 -c:v libvpx-vp9 -c:a copy vp9.mp4");
+  expect_refusal({"enhance", "vp9.mp4", "out.mov"}, "vp9");
+}
+
+void sound_streams_through_pipes() {
+  const Source source;
+  for (const char* script :
+       {"cat in.wav | $0 enhance --bypass - - >out.wav",
+        "ffmpeg -v error -i in.wav -f wav - | $0 enhance -f --bypass - out.wav",
+        "ffmpeg -v error -i in.wav -f flac - | $0 enhance --bypass - - | cat >out.wav"}) {
+    const Outcome outcome = run_script(script);
+    g_assert_cmpstr(outcome.err.c_str(), ==, "");
+    g_assert_cmpint(outcome.status, ==, 0);
+    expect_whole("out.wav");
+  }
+  // The source stays open until nearly all of its sound has come out, and only then ends.
+  g_assert_cmpint(
+      run_script("(cat in.wav | head -c 400000; until [ -e done ]; do sleep 0.05; done) | "
+                 "timeout 20 $0 enhance - - | (head -c 194000 | wc -c >count; touch done; cat >rest)")
+          .status,
+      ==, 0);
+  g_assert_true(contents("count") == "194000\n");
+  expect_refusal(run_script("ffmpeg -v quiet -i in.mp4 -c copy -f matroska - | $0 enhance - out.mkv"),
+                 "only the sound");
+  expect_refusal(run_script(": | $0 enhance - -"), "it is empty");
+}
+
+void an_interrupted_recording_from_a_pipe_is_kept() {
+  const Source source;
+  const Outcome outcome = run_script(
+      "mkfifo pipe; $0 enhance --bypass - out.wav <pipe & exec 3>pipe; "
+      "head -c 700000 in.wav >&3; kill -TERM $!; sleep 0.1; exec 3>&-; wait $!");
+  g_assert_cmpint(outcome.status, ==, 0);
+  g_assert_cmpfloat_with_epsilon(Sound("out.wav").click, click_seconds, 0.001);
+}
+
+void the_stereo_image_takes_a_plain_switch() {
+  const Source source;
+  dualmic_ok({"enhance", "--bypass", "--stereo-image", "in.wav", "out.wav"});
+  g_assert_true(tool::read_stereo("out.wav").samples == tool::read_stereo("in.wav").samples);
+}
+
+#ifndef __SANITIZE_ADDRESS__
+#ifndef __SANITIZE_THREAD__
+#define ADDRESS_SPACE_CAN_BE_LIMITED
+#endif
+#endif
+
+// From the least in which the program can be loaded at all, up to what the job needs.
+void running_out_of_memory_is_one_line() {
+#ifdef ADDRESS_SPACE_CAN_BE_LIMITED
+  const Source source;
+  const auto before = files();
+  const auto within = [](int kilobytes, const char* arguments) {
+    return run_script(tool::formatted("ulimit -v %d; exec timeout 20 $0 %s", kilobytes, arguments));
+  };
+  int limit = 0;
+  for (int step = 1 << 20; step > 256; step /= 2) {
+    limit += within(limit + step, "--version").status != 0 ? step : 0;
+  }
+  for (limit += 512;; limit += 512) {
+    const Outcome outcome = within(limit, "enhance --bypass in.mp4 out.mp4");
+    if (outcome.status == 0) {
+      break;
+    }
+    expect_refusal(outcome, "out of memory");
+    g_assert_true(files() == before);
+  }
+  expect_whole("out.mp4", 0.1);
+#else
+  g_test_skip("a sanitizer needs all of the address space");
+#endif
+}
+
 void a_picture_that_would_not_play_is_refused() {
   const Source source;
   ffmpeg("-i in.mp4 -t 0.2 -c:v libvpx-vp9 vp9.mkv -t 0.2 -c:v prores prores.mov");
@@ -226,5 +353,12 @@ int main(int argc, char** argv) {
   g_test_add_func("/files/unplayable-picture", a_picture_that_would_not_play_is_refused);
   g_test_add_func("/files/playlist", a_playlist_is_not_followed);
   g_test_add_func("/files/folder", a_folder_keeps_its_tree_dates_and_silent_clips);
+  g_test_add_func("/files/drift", drift_is_taken_up_without_a_cut);
+  g_test_add_func("/files/losses-named", what_cannot_be_kept_is_named);
+  g_test_add_func("/files/reason", ffmpeg_s_reason_for_a_refusal_is_given);
+  g_test_add_func("/files/pipes", sound_streams_through_pipes);
+  g_test_add_func("/files/interrupted-pipe", an_interrupted_recording_from_a_pipe_is_kept);
+  g_test_add_func("/files/stereo-image", the_stereo_image_takes_a_plain_switch);
+  g_test_add_func("/files/out-of-memory", running_out_of_memory_is_one_line);
   return g_test_run();
 }

@@ -1,5 +1,6 @@
 // The ffmpeg program makes the videos and, as a player would, finds what is shown and heard when.
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "tools/cli/frame/text.h"
@@ -9,16 +10,6 @@ namespace dualmic::test {
 namespace {
 
 using tool::split;
-
-std::string output_of(const std::string& command) {
-  const Outcome outcome = Process(split(command, " ")).wait();
-  if (outcome.status != 0) {
-    g_error("%s: %s", command.c_str(), outcome.err.c_str());
-  }
-  return outcome.out;
-}
-
-std::string ffmpeg(const std::string& arguments) { return output_of("ffmpeg -v error -y " + arguments); }
 
 // Two seconds with B-frames, and a click on frame 38 of 50 in the first sound track; a tone in the second.
 void make_source() {
@@ -37,7 +28,7 @@ struct Playback {
 Playback play(const std::string& path) {
   const std::string bytes =
       ffmpeg("-copyts -i " + path +
-             " -map 0:v:0 -vsync passthrough -enc_time_base 1/48000 -f framemd5 frames.txt -map 0:a:0 -af "
+             " -map 0:v:0 -fps_mode passthrough -enc_time_base 1/48000 -f framemd5 frames.txt -map 0:a:0 -af "
              "aresample=48000:first_pts=0:async=1:min_hard_comp=0.005,pan=mono|c0=c0 -f f32le -");
   const std::span sound(reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float));
   Playback playback{};
@@ -60,11 +51,15 @@ void the_picture_is_unchanged_and_the_click_stays_on_its_frame() {
          "-c:v copy -af asetpts=PTS+0.3/TB late.mp4" + each +
          "-c:v copy -af aselect=not(between(t\\,0.5\\,1)) -c:a pcm_s16le gap.mkv");
   ffmpeg("-ss 0.7 -i in.mp4 -c copy trimmed.mp4");  // an edit list hides the frames from the key frame on
+  ffmpeg("-itsoffset 0.5 -i source.mov -i source.mov -map 0:v -map 1:a:0 -c copy early.mkv");
   for (const auto& [input, output] : {std::pair{"in.mp4", "out.mp4"},
                                       {"in.mkv", "out.mkv"},
                                       {"in.webm", "out.webm"},
                                       {"in.ts", "out.mkv"},
                                       {"late.mp4", "out.mov"},
+                                      {"late.mp4", "out.avi"},
+                                      {"early.mkv", "out.avi"},
+                                      {"in.mp4", "out.avi"},
                                       {"gap.mkv", "out.mp4"},
                                       {"trimmed.mp4", "out.mp4"}}) {
     g_test_message("%s", input);
@@ -74,6 +69,28 @@ void the_picture_is_unchanged_and_the_click_stays_on_its_frame() {
     g_assert_cmpuint(before.pictures.size(), >, 30);
     g_assert_true(after.pictures == before.pictures);
     g_assert_cmpfloat_with_epsilon(after.click, before.click, 0.001);  // the containers count milliseconds
+  }
+}
+
+// The last clip's click is the loudest, and so the one that is found.
+void joined_clips_stay_in_sync() {
+  const Workspace workspace;
+  make_source();
+  const std::string each = " -map 0:v -map 0:a:0 -c:v copy -c:a aac ";
+  ffmpeg("-i source.mov" + each + "-af volume=0.2 first.ts" + each + "again.ts" + each +
+         "-af atrim=start=0.21 -output_ts_offset 500 later.ts");
+  for (const std::string last : {"again.ts", "later.ts"}) {
+    save_text("joined.ts", contents("first.ts") + contents("first.ts") + contents(last));
+    for (const char* output : {"out.ts", "out.mp4"}) {
+      g_assert_cmpint(run_dualmic({"enhance", "-f", "--bypass", "joined.ts", output}).status, ==, 0);
+      const Playback after = play(output);
+      g_assert_cmpuint(after.pictures.size(), ==, 150);
+      g_assert_cmpfloat_with_epsilon(after.click, play(last).click, 0.001);
+      g_assert_cmpfloat(
+          std::stod(
+              output_of(std::string("ffprobe -v error -of csv=p=0 -show_entries format=duration ") + output)),
+          <, 6.4);
+    }
   }
 }
 
@@ -90,6 +107,15 @@ std::string all_else(const std::string& path) {
                          ffmpeg("-i " + path + " -map 0:v -map 0:a:1 -map 0:s -c copy -f streamhash -"));
 }
 
+// Each version of ffmpeg has its own option for this, so the first track's matrix is written here.
+void turn_picture(const std::string& path) {
+  constexpr std::size_t matrix_offset = 44;
+  std::string bytes = contents(path);
+  const std::array<gint32, 5> matrix{0, GINT32_TO_BE(-65536), 0, GINT32_TO_BE(65536), 0};
+  save_text(path, bytes.replace(bytes.find("tkhd") + matrix_offset, sizeof matrix,
+                                reinterpret_cast<const char*>(matrix.data()), sizeof matrix));
+}
+
 void other_tracks_tags_and_rotation_are_kept() {
   const Workspace workspace;
   make_source();
@@ -101,8 +127,9 @@ void other_tracks_tags_and_rotation_are_kept() {
       " -map 0 -map 1 -map_metadata 2 -metadata creation_time=2020-01-02T03:04:05Z -metadata:s:a:0 "
       "language=fra "
       "-metadata:s:a:1 language=deu -c:v copy ";
-  ffmpeg("-i source.mov -i words.srt -i tags.txt" + each + "-c:s mov_text -metadata:s:v rotate=90 in.mp4" +
-         each + "-c:a flac -attach tags.txt -metadata:s:t mimetype=text/plain in.mkv");
+  ffmpeg("-i source.mov -i words.srt -i tags.txt" + each + "-c:s mov_text in.mp4" + each +
+         "-c:a flac -attach tags.txt -metadata:s:t mimetype=text/plain in.mkv");
+  turn_picture("in.mp4");
   for (const auto& [ending, mark] :
        {std::pair<std::string, const char*>{"mp4", "rotation=90"}, {"mkv", "tags.txt"}}) {
     g_assert_cmpint(run_dualmic({"enhance", "in." + ending, "out." + ending}).status, ==, 0);
@@ -116,6 +143,10 @@ void other_tracks_tags_and_rotation_are_kept() {
 
   expect_refusal({"enhance", "in.mkv", "new.mp4"}, ".mp4 cannot take the input's subtitle track 3");
   expect_refusal({"enhance", "in.mkv", "new.webm"}, ".webm cannot take the input's video track 0 (h264)");
+  ffmpeg("-i in.mp4 -map 0:v -map 0:a -c copy turned.mp4");
+  for (const char* output : {"new.ts", "new.avi"}) {
+    expect_refusal({"enhance", "turned.mp4", output}, "cannot take the input's rotation");
+  }
   const Outcome lossy = run_dualmic({"enhance", "--allow-loss", "in.mkv", "new.mp4"});
   g_assert_cmpint(lossy.status, ==, 0);
   g_assert_true(lossy.err.find("which is left out") != std::string::npos);
@@ -139,6 +170,7 @@ int main(int argc, char** argv) {
   g_test_init(&argc, &argv, nullptr);
   g_test_add_func("/video/the-picture-is-unchanged-and-the-click-stays-on-its-frame",
                   the_picture_is_unchanged_and_the_click_stays_on_its_frame);
+  g_test_add_func("/video/joined-clips", joined_clips_stay_in_sync);
   g_test_add_func("/video/other-tracks-tags-and-rotation-are-kept", other_tracks_tags_and_rotation_are_kept);
   g_test_add_func("/video/a-video-without-sound-is-refused", a_video_without_sound_is_refused);
   return g_test_run();

@@ -110,6 +110,14 @@ void expect_refusal(const Words& arguments, const std::string& cause, int status
   g_assert_true(times_of_files() == before);
 }
 
+std::string output_of(const std::string& command) {
+  const Outcome outcome = Process(tool::split(command, " ")).wait();
+  if (outcome.status != 0) {
+    g_error("%s: %s", command.c_str(), outcome.err.c_str());
+  }
+  return outcome.out;
+}
+
 void launch(const std::string& description) {
   g_assert_cmpint(Process({"sh", "-fc", "exec gst-launch-1.0 -q $0", description}).wait().status, ==, 0);
 }

@@ -58,6 +58,15 @@ Outcome dualmic_ok(const Words& arguments);
 void expect_refusal(const Words& arguments, const std::string& cause, int status = 1);
 void expect_refusal(const Outcome& outcome, const std::string& cause, int status = 1);
 
+// The standard output of a command that must succeed. Its words have single spaces between them.
+std::string output_of(const std::string& command);
+inline std::string ffmpeg(const std::string& arguments) {
+  return output_of("ffmpeg -v error -y " + arguments);
+}
+// A shell script, in which $0 is the command under test.
+inline Outcome run_script(const std::string& script) {
+  return Process({"sh", "-c", script, command_path()}).wait();
+}
 // Runs a pipeline in gst-launch's syntax to its end.
 void launch(const std::string& description);
 

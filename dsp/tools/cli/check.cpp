@@ -11,6 +11,7 @@
 #include "tools/cli/frame/text.h"
 #include "tools/cli/media/channel_choice.h"
 #include "tools/cli/media/live_source.h"
+#include "tools/cli/media/sound_file.h"
 
 namespace dualmic::tool {
 namespace {
@@ -195,8 +196,8 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& pat
     throw UsageError("give either a file or --source");
   }
 
-  const auto stream =
-      live ? open_live_source(source, choice.channels_needed()) : open_sound_file(paths[0], track);
+  const auto stream = live ? open_live_source(source, choice.channels_needed())
+                           : std::make_unique<SoundFile>(paths[0], track);
   const bool mono = stream->channels() == 1 && !choice.chosen();
   std::optional<Pair> given;
   if (mono || choice.chosen() || stream->channels() == 2) {

@@ -1,4 +1,5 @@
 #include <glib.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <filesystem>
@@ -10,11 +11,12 @@
 #include "settings/parameters.h"
 #include "tools/cli/command.h"
 #include "tools/cli/container/remuxer.h"
+#include "tools/cli/frame/output_file.h"
 #include "tools/cli/frame/processing_options.h"
 #include "tools/cli/frame/progress.h"
 #include "tools/cli/frame/text.h"
-#include "tools/cli/media/audio_stream.h"
 #include "tools/cli/media/channel_choice.h"
+#include "tools/cli/media/sound_file.h"
 
 namespace dualmic::tool {
 namespace {
@@ -41,21 +43,23 @@ struct Plan {
 
 // `advance` is told each further share of the file that is done.
 void enhance_file(const FilePair& job, const Plan& plan, const std::function<void(double)>& advance) {
-  OutputFile output(job.output, plan.overwriting);
-  const auto sound = open_sound_file(job.input, plan.track);
+  OptionalOutput output(job.output == standard_stream ? "" : job.output, plan.overwriting);
+  SoundFile sound(job.input, plan.track);
   // --channels reaches further than input-channels does.
-  const bool picks = plan.pair.chosen() || sound->channels() > most_input_channels;
-  const std::array pair = plan.pair.chosen() ? plan.pair.among(sound->channels(), job.input)
-                                             : plan.settings.input_channels.both();
+  const bool picks = plan.pair.chosen();
+  const std::array pair =
+      plan.pair.chosen() ? plan.pair.among(sound.channels(), job.input) : plan.settings.input_channels.both();
   Settings settings = plan.settings;
   if (picks) {
     set_parameter(settings, "input-channels", "0,1");
   }
-  Enhancer enhancer(settings, plan.profile, sound->rate());
-  with_subject(job.input, [&] { enhancer.set_input_channels(picks ? 2 : sound->channels()); });
+  Enhancer enhancer(settings, plan.profile, sound.rate());
+  with_subject(job.input, [&] { enhancer.set_input_channels(picks ? 2 : sound.channels()); });
 
-  const int channels = plan.stereo ? 2 : 1;
-  Remuxer remuxer(job.input, output, {plan.track, sound->rate(), channels, plan.allow_loss});
+  const int channels = plan.stereo || settings.stereo_image ? 2 : 1;
+  Remuxer remuxer(sound.decoder(),
+                  {job.output, output ? av::url_of(output->temporary_path()) : "pipe:1",
+                   FileType::of(output ? job.output : "piped.wav"), channels, plan.allow_loss});
   Warnings warnings(picks ? std::optional(pair) : std::nullopt);
   std::vector<float> picked;
   std::vector<float> enhanced;
@@ -65,22 +69,24 @@ void enhance_file(const FilePair& job, const Plan& plan, const std::function<voi
       tell(job.input + ": " + *warning);
     }
   };
-  for (auto block = sound->next(); !block.empty(); block = sound->next()) {
-    const std::size_t frames = block.size() / sound->channels();
+  for (auto block = sound.next(); !block.empty(); block = sound.next()) {
+    const std::size_t frames = block.size() / sound.channels();
     if (picks) {
       picked.clear();
-      pick_channels(block, sound->channels(), pair, frames, picked);
+      pick_channels(block, sound.channels(), pair, frames, picked);
     }
     enhanced.resize(frames * channels);
     write(enhancer.process(picks ? picked.data() : block.data(), frames, enhanced.data(), channels));
-    advance(sound->expected_seconds() > 0
-                ? static_cast<double>(frames) / sound->rate() / sound->expected_seconds()
+    advance(sound.expected_seconds() > 0
+                ? static_cast<double>(frames) / sound.rate() / sound.expected_seconds()
                 : 0);
   }
   enhanced.resize(enhancer.held() * channels);
   write(enhancer.drain(enhanced.data(), channels));
   remuxer.finish();
-  output.commit();
+  if (output) {
+    output->commit();
+  }
 }
 
 // A folder's copy is to be whole, so a clip without sound is taken along as it is.
@@ -118,16 +124,23 @@ bool enhance_files(const std::vector<FilePair>& jobs, const Plan& plan, std::siz
     for (std::size_t index = next++; index < jobs.size(); index = next++) {
       try {
         enhance_or_copy(jobs[index], plan, advance);
+      } catch (const std::bad_alloc&) {
+        tell(jobs[index].input + ": out of memory");
+        failed = true;
       } catch (const std::exception& error) {
         tell(error.what());
         failed = true;
       }
     }
   };
-  std::vector<std::jthread> workers(std::min(threads, jobs.size()));
-  for (std::jthread& worker : workers) {
-    worker = std::jthread(work);
+  std::vector<std::jthread> workers;
+  try {
+    while (workers.size() + 1 < std::min(threads, jobs.size())) {
+      workers.emplace_back(work);
+    }
+  } catch (const std::system_error&) {  // no room for more threads, so fewer do the work
   }
+  work();
   workers.clear();
   return !failed;
 }
@@ -204,8 +217,17 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& inp
 
   std::vector<FilePair> jobs;
   if (line.given("into")) {
+    if (std::ranges::find(inputs, standard_stream) != inputs.end()) {
+      throw UsageError("the standard input has no name to go by in a folder; give IN and OUT");
+    }
     jobs = jobs_into(folder, inputs);
-  } else if (inputs.size() == 2) {
+  } else if (inputs.size() == 2 && !inputs[1].empty()) {
+    if (inputs[1] == standard_stream && isatty(STDOUT_FILENO) != 0) {
+      throw UsageError("the standard output is a terminal; pipe it on, or name a file");
+    }
+    if (inputs[0] == standard_stream) {
+      finish_on_interruption();
+    }
     jobs = {{inputs[0], inputs[1]}};
   } else {
     throw UsageError("it takes IN and OUT, or any number of files with --into FOLDER");
@@ -224,11 +246,14 @@ const Command enhance_command{
     .arguments = "[OPTION...] IN OUT | --into FOLDER IN...",
     .summary = "Remove the noise from the speech in an audio or video file",
     .description =
-        "The sound of IN is one microphone, or two or more; that of OUT is mono. The\n"
-        "ending of OUT gives its type. The picture is copied as it is and stays in sync,\n"
-        "and other tracks, tags, chapters and the rotation are kept.",
+        "The sound of IN is one microphone, or two or more; that of OUT is mono, unless\n"
+        "--stereo-image keeps each voice in its place. The ending of OUT gives its type.\n"
+        "The picture is copied as it is and stays in sync, and other tracks, tags,\n"
+        "chapters and the rotation are kept. With - for IN or OUT, WAV streams through\n"
+        "the standard input or output.",
     .example =
         "dualmic enhance noisy.mp4 clean.mp4\n"
+        "arecord -f dat | dualmic enhance - - | aplay\n"
         "dualmic enhance --element backtoback-spatialfilter --look rear in.mkv out.mkv\n"
         "dualmic enhance --channels 0,3 --max-attenuation 15 --into clean *.wav",
     .fewest_arguments = 1,

@@ -35,9 +35,13 @@ tool_frame = static_library('dualmic-tool',
   'media/audio_file.cpp',
   'media/audio_stream.cpp',
   'media/channel_choice.cpp',
+  'media/clock_repair.cpp',
+  'media/drift_corrector.cpp',
   'media/input_file.cpp',
+  'media/libav.cpp',
   'media/live_source.cpp',
   'media/sound_decoder.cpp',
+  'media/sound_file.cpp',
   cpp_args: '-DDUALMIC_VERSION="@0@"'.format(meson.project_version()),
   dependencies: tool_deps)
 tool_frame_dep = declare_dependency(link_with: tool_frame, dependencies: tool_deps)

@@ -87,8 +87,7 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& wor
   line.require("output");
 
   BackToBackSetup setup(options, overwriting);
-  if (!setup.settings.back_to_back.spatial_filter ||
-      setup.settings.back_to_back.look == backtoback::Look::both) {
+  if (!setup.settings.back_to_back.spatial_filter || looks(setup.settings, backtoback::Look::both)) {
     throw UsageError("tuning needs the spatial filter on, and the look on the talker's side alone");
   }
   const std::vector<SceneFiles> scenes = scenes_named(words, overwriting);

@@ -5,7 +5,10 @@ extern "C" {
 #include <libavutil/display.h>
 }
 
+#include <glib.h>
+
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <span>
 
@@ -16,6 +19,27 @@ extern "C" {
 
 namespace dualmic::tool {
 namespace {
+
+std::span<const AVPacketSideData> side_data_of(const AVStream& track) {
+#if SIDE_DATA_IS_IN_THE_TRACK
+  return {track.side_data, static_cast<std::size_t>(track.nb_side_data)};
+#else
+  return {track.codecpar->coded_side_data, static_cast<std::size_t>(track.codecpar->nb_coded_side_data)};
+#endif
+}
+
+// FFmpeg passes over this chunk in silence. Recorders put it just before the sound, or just after.
+bool has_ixml(const std::string& path) {
+  constexpr std::size_t reach = 1 << 20;
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path.c_str(), FALSE, nullptr);
+  if (file == nullptr) {
+    return false;
+  }
+  const std::string_view bytes(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+  return std::ranges::any_of(
+      std::array{bytes.substr(0, reach), bytes.substr(bytes.size() - std::min(reach, bytes.size()))},
+      [](std::string_view part) { return part.find("<BWFXML") != std::string_view::npos; });
+}
 
 bool has_tag(const AVDictionary* tags, const char* prefix) {
   return av_dict_get(tags, prefix, nullptr, AV_DICT_IGNORE_SUFFIX) != nullptr;
@@ -67,8 +91,6 @@ bool is(const AVOutputFormat& container, const char* names) {
   return av_match_name(container.name, names) != 0;
 }
 
-bool is_cover_art(const AVStream& track) { return (track.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0; }
-
 bool is_made_by_muxer(const AVStream& track) {
   const AVCodecParameters& codec = *track.codecpar;
   return codec.codec_type == AVMEDIA_TYPE_DATA &&
@@ -81,7 +103,7 @@ std::string what_does_not_fit(const AVStream& track, const AVOutputFormat& conta
   bool fits = codec.codec_id != AV_CODEC_ID_NONE && verdict != 0;
   if (codec.codec_type == AVMEDIA_TYPE_ATTACHMENT) {
     fits = is(container, "matroska");
-  } else if (is_cover_art(track)) {
+  } else if (av::is_cover_art(track)) {
     fits = is(container, "matroska,mp4,ipod,flac,mp3");
   } else if (codec.codec_type == AVMEDIA_TYPE_DATA) {
     fits = fits && is(container, "mp4,mov,mpegts");
@@ -105,15 +127,18 @@ std::string what_does_not_fit(const AVStream& track, const AVOutputFormat& conta
                           av::format_name(codec).c_str());
 }
 
-bool loses_rotation([[maybe_unused]] const AVStream& track,
-                    [[maybe_unused]] const AVOutputFormat& container) {
-#if SIDE_DATA_IS_IN_THE_TRACK
-  const std::uint8_t* matrix = av_stream_get_side_data(&track, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
-  return matrix != nullptr && !is(container, "mp4,mov") &&
-         av_display_rotation_get(reinterpret_cast<const std::int32_t*>(matrix)) != 0;
-#else
-  return false;
-#endif
+std::string what_the_picture_loses(const AVStream& track, const AVOutputFormat& container) {
+  for (const AVPacketSideData& side : side_data_of(track)) {
+    if (side.type == AV_PKT_DATA_DISPLAYMATRIX &&
+        !is(container, SIDE_DATA_IS_IN_THE_TRACK ? "mp4,mov,3gp" : "mp4,mov,3gp,matroska,webm") &&
+        av_display_rotation_get(reinterpret_cast<const std::int32_t*>(side.data)) != 0) {
+      return "rotation";
+    }
+    if (side.type == AV_PKT_DATA_DOVI_CONF && !is(container, "mp4,matroska")) {
+      return "Dolby Vision (.mp4 can)";
+    }
+  }
+  return "";
 }
 
 AVStream* add_copy_of(const AVStream& track, AVFormatContext& output) {
@@ -125,7 +150,9 @@ AVStream* add_copy_of(const AVStream& track, AVFormatContext& output) {
   if (av_codec_get_id(output.oformat->codec_tag, codec.codec_tag) != codec.codec_id) {
     codec.codec_tag = 0;
   }
-  copy->time_base = track.time_base;
+  // AVI has no times, only a chunk for each tick.
+  const bool counts_frames = is(*output.oformat, "avi") && track.r_frame_rate.num > 0;
+  copy->time_base = counts_frames ? av_inv_q(track.r_frame_rate) : track.time_base;
   copy->avg_frame_rate = track.avg_frame_rate;
   // Players follow the container where it disagrees with the bitstream, and muxers refuse to repeat that.
   if (track.sample_aspect_ratio.num != 0) {
@@ -134,11 +161,11 @@ AVStream* add_copy_of(const AVStream& track, AVFormatContext& output) {
   copy->sample_aspect_ratio = codec.sample_aspect_ratio;
   av_dict_copy(&copy->metadata, track.metadata, 0);
 #if SIDE_DATA_IS_IN_THE_TRACK
-  for (const AVPacketSideData& side : std::span(track.side_data, track.nb_side_data)) {
-    std::memcpy(av_stream_new_side_data(copy, side.type, side.size), side.data, side.size);
+  for (const AVPacketSideData& side : side_data_of(track)) {
+    std::memcpy(av::allocated(av_stream_new_side_data(copy, side.type, side.size)), side.data, side.size);
   }
 #endif
-  if (is_cover_art(track) && is(*output.oformat, "matroska")) {
+  if (av::is_cover_art(track) && is(*output.oformat, "matroska")) {
     attach_picture(track, *copy);
   }
   return codec.codec_type == AVMEDIA_TYPE_ATTACHMENT ? nullptr : copy;
@@ -151,8 +178,9 @@ AVStream* add_successor_of(const AVStream& track, AVFormatContext& output) {
   return successor;
 }
 
-std::vector<std::string> copy_tags_and_chapters(const AVFormatContext& input, const AVStream& sound,
+std::vector<std::string> copy_tags_and_chapters(const InputFile& file, const AVStream& sound,
                                                 AVFormatContext& output) {
+  const AVFormatContext& input = *file;
   copy_lasting_tags(input.metadata, output.metadata);
   if (av_match_name("ogg", input.iformat->name) != 0) {  // whose tags all belong to a track
     copy_lasting_tags(sound.metadata, output.metadata);
@@ -160,8 +188,8 @@ std::vector<std::string> copy_tags_and_chapters(const AVFormatContext& input, co
   std::vector<std::string> losses;
   if (has_tag(output.metadata, "com.") && is(*output.oformat, "mp4,mov,ipod")) {
     // The muxer writes either such tags or a cover.
-    if (std::ranges::any_of(std::span(output.streams, output.nb_streams),
-                            [](AVStream* track) { return is_cover_art(*track); })) {
+    if (std::ranges::any_of(av::tracks_of(output),
+                            [](AVStream* track) { return av::is_cover_art(*track); })) {
       losses.emplace_back("com.* tags beside its cover art");
     } else {
       av_opt_set(output.priv_data, "movflags", "+use_metadata_tags", 0);
@@ -169,13 +197,17 @@ std::vector<std::string> copy_tags_and_chapters(const AVFormatContext& input, co
   }
   if (is(*output.oformat, "wav")) {
     keep_broadcast_tags(output);
-    if (input.nb_chapters > 0 && av_match_name("wav", input.iformat->name) != 0) {
+    if (input.nb_chapters > 0) {
       losses.emplace_back("cue points");
     }
   }
+  if (av_match_name("wav", input.iformat->name) != 0 && file.path() != standard_stream &&
+      has_ixml(file.path())) {
+    losses.emplace_back("iXML notes");
+  }
 
   for (const AVChapter* chapter : std::span(input.chapters, input.nb_chapters)) {
-    auto* copy = static_cast<AVChapter*>(av_memdup(chapter, sizeof(AVChapter)));
+    auto* copy = static_cast<AVChapter*>(av::allocated(av_memdup(chapter, sizeof(AVChapter))));
     copy->metadata = nullptr;
     av_dict_copy(&copy->metadata, chapter->metadata, 0);
     av_dynarray_add(&output.chapters, reinterpret_cast<int*>(&output.nb_chapters), copy);

@@ -7,18 +7,38 @@ namespace {
 
 constexpr int bits_per_second = 128'000;  // for each channel, at 48 kHz
 constexpr int vorbis_quality = 6;
-constexpr int pcm_frame_size = 4096;
+
+// Lists that end with 0 and with AV_SAMPLE_FMT_NONE. Null rates mean any.
+struct Abilities {
+  const int* rates;
+  const AVSampleFormat* formats;
+};
+
+Abilities abilities_of(const AVCodec& codec) {
+#if LIBAVCODEC_VERSION_INT < AV_VERSION_INT(61, 13, 100)
+  return {codec.supported_samplerates, codec.sample_fmts};
+#else
+  const auto list = [&codec](AVCodecConfig kind) {
+    const void* values = nullptr;
+    avcodec_get_supported_config(nullptr, &codec, kind, 0, &values, nullptr);
+    return values;
+  };
+  return {static_cast<const int*>(list(AV_CODEC_CONFIG_SAMPLE_RATE)),
+          static_cast<const AVSampleFormat*>(list(AV_CODEC_CONFIG_SAMPLE_FORMAT))};
+#endif
+}
 
 // The lowest rate that loses nothing, or else the highest.
 int rate_for(const AVCodec& codec, int wanted) {
   if (codec.id == AV_CODEC_ID_OPUS) {
     return 48000;  // containers count its delay at this rate, whichever it was made at
   }
-  if (codec.supported_samplerates == nullptr) {
+  const int* rates = abilities_of(codec).rates;
+  if (rates == nullptr) {
     return wanted;
   }
   int best = 0;
-  for (const int* rate = codec.supported_samplerates; *rate != 0; ++rate) {
+  for (const int* rate = rates; *rate != 0; ++rate) {
     if (best < wanted ? *rate > best : *rate >= wanted && *rate < best) {
       best = *rate;
     }
@@ -27,7 +47,7 @@ int rate_for(const AVCodec& codec, int wanted) {
 }
 
 AVSampleFormat sample_format_for(const AVCodec& codec, int bits) {
-  const AVSampleFormat* format = codec.sample_fmts;
+  const AVSampleFormat* format = abilities_of(codec).formats;
   const int bytes = (codec.id == AV_CODEC_ID_FLAC || codec.id == AV_CODEC_ID_ALAC) && bits <= 16 ? 2 : 4;
   while (av_get_bytes_per_sample(*format) < bytes && format[1] != AV_SAMPLE_FMT_NONE) {
     ++format;
@@ -39,7 +59,7 @@ AVSampleFormat sample_format_for(const AVCodec& codec, int bits) {
 
 SoundEncoder::SoundEncoder(const AVCodec* codec, Format format, bool global_header,
                            std::function<void(AVPacket&)> deliver)
-    : context_(avcodec_alloc_context3(codec)),
+    : context_(av::allocated(avcodec_alloc_context3(codec))),
       deliver_(std::move(deliver)),
       failure_(std::string("the ") + codec->name + " encoder failed") {
   AVCodecContext& context = *context_;
@@ -61,18 +81,13 @@ SoundEncoder::SoundEncoder(const AVCodec* codec, Format format, bool global_head
     }
   }
   checked(avcodec_open2(&context, codec, nullptr));
-  frame_size_ = context.frame_size > 0 ? context.frame_size : pcm_frame_size;
-
-  SwrContext* converter = nullptr;
-  checked(swr_alloc_set_opts2(&converter, &context.ch_layout, context.sample_fmt, context.sample_rate,
-                              &context.ch_layout, AV_SAMPLE_FMT_FLT, format.rate, 0, nullptr));
-  converter_.reset(converter);
-  checked(swr_init(converter));
-  waiting_.reset(av_audio_fifo_alloc(context.sample_fmt, format.channels, frame_size_));
+  converter_ = av::converter({format.rate, format.channels, AV_SAMPLE_FMT_FLT},
+                             {context.sample_rate, format.channels, context.sample_fmt}, failure_);
+  waiting_.reset(av::allocated(av_audio_fifo_alloc(context.sample_fmt, format.channels, 1)));
 }
 
 av::Owned<AVFrame> SoundEncoder::new_frame(int samples) const {
-  av::Owned<AVFrame> frame(av_frame_alloc());
+  av::Owned<AVFrame> frame = av::new_frame();
   frame->format = context_->sample_fmt;
   frame->ch_layout = context_->ch_layout;
   frame->nb_samples = samples;
@@ -89,9 +104,11 @@ void SoundEncoder::convert(const float* interleaved, int frames) {
   checked(av_audio_fifo_write(waiting_.get(), reinterpret_cast<void**>(frame->data), count));
 }
 
-void SoundEncoder::encode_waiting(int fewest) {
-  while (av_audio_fifo_size(waiting_.get()) >= fewest) {
-    const auto frame = new_frame(std::min(frame_size_, av_audio_fifo_size(waiting_.get())));
+// PCM has no frame size, and takes all that waits.
+void SoundEncoder::encode_waiting(bool to_the_end) {
+  const int size = context_->frame_size > 0 ? context_->frame_size : av_audio_fifo_size(waiting_.get());
+  while (av_audio_fifo_size(waiting_.get()) >= (to_the_end ? 1 : std::max(size, 1))) {
+    const auto frame = new_frame(std::min(size, av_audio_fifo_size(waiting_.get())));
     av_audio_fifo_read(waiting_.get(), reinterpret_cast<void**>(frame->data), frame->nb_samples);
     frame->pts = position_;
     position_ += frame->nb_samples;
@@ -113,12 +130,12 @@ void SoundEncoder::send(const AVFrame* frame) {
 
 void SoundEncoder::encode(std::span<const float> interleaved) {
   convert(interleaved.data(), static_cast<int>(interleaved.size()) / context_->ch_layout.nb_channels);
-  encode_waiting(frame_size_);
+  encode_waiting(false);
 }
 
 void SoundEncoder::finish() {
   convert(nullptr, 0);
-  encode_waiting(1);
+  encode_waiting(true);
   send(nullptr);
 }
 

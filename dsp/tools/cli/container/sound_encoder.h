@@ -28,17 +28,16 @@ public:
 private:
   av::Owned<AVFrame> new_frame(int samples) const;
   void convert(const float* interleaved, int frames);
-  void encode_waiting(int fewest);
+  void encode_waiting(bool to_the_end);
   void send(const AVFrame* frame);
   int checked(int result) const { return av::checked(result, failure_); }
 
   av::Owned<AVCodecContext> context_;
   av::Owned<SwrContext> converter_;
   av::Owned<AVAudioFifo> waiting_;
-  av::Owned<AVPacket> packet_{av_packet_alloc()};
+  av::Owned<AVPacket> packet_ = av::new_packet();
   std::function<void(AVPacket&)> deliver_;
   std::string failure_;
-  int frame_size_ = 0;
   std::int64_t position_ = 0;
 };
 

@@ -115,6 +115,15 @@ std::vector<std::string> CommandLine::parse(std::vector<std::string> words) {
   g_option_context_set_help_enabled(context, FALSE);
   g_option_context_add_main_entries(context, table.data(), nullptr);
 
+  // GOption's optional values would swallow a file name that follows.
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    const bool has_value = word + 1 != words.end() && (word[1] == "true" || word[1] == "false");
+    if (!has_value && std::ranges::any_of(entries_, [&](const Entry& entry) {
+          return entry.option.placeholder == true_or_false && *word == "--" + entry.option.name;
+        })) {
+      *word += "=true";
+    }
+  }
   std::string program = "dualmic";
   std::vector<char*> pointers{program.data()};
   for (std::string& word : words) {

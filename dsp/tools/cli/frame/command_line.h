@@ -15,6 +15,9 @@ public:
   using Error::Error;
 };
 
+// The placeholder of an option that may stand alone, for true.
+inline constexpr const char* true_or_false = "true|false";
+
 struct Option {
   std::string name;
   std::string placeholder;  // "FILE"; empty for a flag

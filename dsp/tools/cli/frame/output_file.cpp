@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
@@ -30,7 +31,18 @@ Temporaries& temporaries() {
   return *all;
 }
 
+std::atomic<bool> may_finish = false;
+std::atomic<std::int64_t> first_signal_time = 0;
+// Programs such as timeout send one signal twice.
+constexpr std::int64_t same_signal_microseconds = 200'000;
+
 gboolean end_by_signal(gpointer data) {
+  if (may_finish && first_signal_time == 0) {
+    first_signal_time = g_get_monotonic_time();
+  }
+  if (may_finish && g_get_monotonic_time() - first_signal_time < same_signal_microseconds) {
+    return G_SOURCE_CONTINUE;
+  }
   const std::lock_guard lock(temporaries().mutex);
   for (const auto& [target, path] : temporaries().by_target) {
     unlink(path.c_str());
@@ -122,6 +134,10 @@ void OutputFile::commit() {
   }
   temporaries().by_target.erase(target_);
 }
+
+void finish_on_interruption() { may_finish = true; }
+
+bool asked_to_finish() { return first_signal_time != 0; }
 
 void remove_outputs_on_interruption() {
   // Passing the limit on a file's size is then a write error, like a full disk.

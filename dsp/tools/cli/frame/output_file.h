@@ -62,5 +62,9 @@ struct OptionalOutput : std::optional<OutputFile> {
 
 // From now on Ctrl-C, SIGTERM and SIGHUP remove the temporary files before they end the process.
 void remove_outputs_on_interruption();
+// A recording from a pipe cannot be made again, so the first of those signals only asks for it to be
+// finished.
+void finish_on_interruption();
+bool asked_to_finish();
 
 }  // namespace dualmic::tool

@@ -14,7 +14,7 @@ Option option_for(const Parameter& parameter) {
   Option option{parameter.name, "NUMBER", parameter.help, 0, true};
   std::string range;
   if (parameter.field.type == ParameterType::boolean) {
-    option.placeholder = "true|false";
+    option.placeholder = true_or_false;
   } else if (parameter.field.type == ParameterType::choice) {
     option.placeholder = alternatives(parameter.choices);
   } else if (parameter.field.type == ParameterType::channel_pair) {

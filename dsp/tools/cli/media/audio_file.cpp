@@ -6,7 +6,7 @@
 #include "tools/analysis/resample.h"
 #include "tools/cli/frame/progress.h"
 #include "tools/cli/frame/text.h"
-#include "tools/cli/media/libav.h"
+#include "tools/cli/media/sound_file.h"
 
 namespace dualmic::tool {
 namespace {
@@ -52,8 +52,8 @@ std::vector<float> gather_all(AudioStream& stream, std::span<const int> channels
 }  // namespace
 
 offline::Stereo read_stereo(const std::string& path, const ChannelChoice& pair, int rate) {
-  const auto stream = open_sound_file(path);
-  offline::Stereo sound{stream->rate(), gather_all(*stream, pair.among(stream->channels(), path))};
+  SoundFile stream(path);
+  offline::Stereo sound{stream.rate(), gather_all(stream, pair.among(stream.channels(), path))};
   if (rate != 0 && rate != sound.rate) {
     sound = offline::resample(sound, rate);
   }
@@ -61,8 +61,8 @@ offline::Stereo read_stereo(const std::string& path, const ChannelChoice& pair, 
 }
 
 MonoRecording read_mono(const std::string& path, int rate) {
-  const auto stream = open_sound_file(path);
-  MonoRecording sound{stream->rate(), gather_all(*stream, std::array{0})};
+  SoundFile stream(path);
+  MonoRecording sound{stream.rate(), gather_all(stream, std::array{0})};
   if (rate != 0 && rate != sound.rate) {
     sound = {rate, offline::resample(sound.samples, sound.rate, rate)};
   }
@@ -76,7 +76,7 @@ offline::Stereo record(AudioStream& stream, const ChannelChoice& pair, double se
 
 void write_wav(const OutputFile& file, std::span<const float> interleaved, int channels, int rate) {
   const std::string failure = file.path() + ": cannot be written";
-  const auto wav = av::create("wav", file.temporary_path(), failure);
+  const auto wav = av::create("wav", av::url_of(file.temporary_path()), failure);
   AVCodecParameters& format = *av::new_track(*wav).codecpar;
   format.codec_type = AVMEDIA_TYPE_AUDIO;
   format.codec_id = AV_CODEC_ID_PCM_F32LE;
@@ -85,7 +85,7 @@ void write_wav(const OutputFile& file, std::span<const float> interleaved, int c
   av::checked(avformat_write_header(wav.get(), nullptr), failure);
 
   const std::size_t block = 4096UL * channels;
-  const av::Owned<AVPacket> packet(av_packet_alloc());
+  const auto packet = av::new_packet();
   for (std::size_t done = 0; done < interleaved.size(); done += block) {
     const auto part = interleaved.subspan(done, std::min(block, interleaved.size() - done));
     packet->data = reinterpret_cast<std::uint8_t*>(const_cast<float*>(part.data()));

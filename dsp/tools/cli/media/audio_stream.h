@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,7 +10,7 @@ namespace dualmic::tool {
 
 // Adds --source, for open_live_source().
 void add_source_option(CommandLine& line, std::string& description);
-// Adds --track, for open_sound_file().
+// Adds --track, for SoundFile.
 void add_track_option(CommandLine& line, int& track);
 
 // Samples, a block at a time. Everything here throws Error with the name and the cause.
@@ -46,9 +45,5 @@ private:
   std::size_t frames_read_ = 0;
   std::vector<float> block_;
 };
-
-// `track` is counted among the sound tracks. Gaps in its time are filled, so a count of samples tells the
-// time.
-std::unique_ptr<AudioStream> open_sound_file(const std::string& path, int track = 0);
 
 }  // namespace dualmic::tool

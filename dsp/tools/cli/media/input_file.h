@@ -1,11 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/error.h"
-#include "tools/cli/media/libav.h"
+#include "tools/cli/media/clock_repair.h"
 
 namespace dualmic::tool {
+
+// In place of a file's name: the standard input, or output.
+inline constexpr std::string_view standard_stream = "-";
 
 // The file is readable, but has nothing to enhance.
 class NoSound : public Error {
@@ -17,26 +21,30 @@ public:
 class InputFile {
 public:
   explicit InputFile(const std::string& path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
 
+  const std::string& path() const { return path_; }
   AVFormatContext& operator*() const { return *tracks_; }
   AVFormatContext* operator->() const { return tracks_.get(); }
   // `number` is counted among the sound tracks.
   AVStream& sound_track(int number) const;
-  // Returns false at the end.
-  bool read(AVPacket& packet);
+  // Returns false at the end. Jumps of a broadcast clock have been closed.
+  bool read(AVPacket& packet) { return clock_ ? clock_->read(packet) : demux(packet); }
+  // Whether the latest packet was its track's first after such a jump.
+  bool after_jump() const { return clock_ && clock_->after_jump(); }
   // Whether the bytes have run out before the container's end, as far as is known so far.
   bool cut_short() const { return cut_short_; }
 
 private:
-  struct CloseBytes {
-    void operator()(AVIOContext* bytes) const { avio_close(bytes); }
-  };
-
+  void open_bytes();
+  bool demux(AVPacket& packet);
   bool outgrew_wav_header();
 
   std::string path_;
-  std::unique_ptr<AVIOContext, CloseBytes> bytes_;
+  av::Owned<AVIOContext> bytes_;
   av::Owned<AVFormatContext> tracks_;
+  std::optional<ClockRepair> clock_;
   bool cut_short_ = false;
 };
 

@@ -10,87 +10,84 @@ extern "C" {
 #include <libswresample/swresample.h>
 }
 
-#include <array>
 #include <memory>
-#include <mutex>
+#include <new>
+#include <span>
 #include <string>
-
-#include "core/error.h"
+#include <vector>
 
 namespace dualmic::tool::av {
 
 inline constexpr AVRational microseconds{1, AV_TIME_BASE};
+// Times that step back further than this were restarted, as where recordings have been joined end to end.
+inline constexpr std::int64_t longest_overlap = AV_TIME_BASE / 2;
 
 struct Free {
   void operator()(AVAudioFifo* fifo) const { av_audio_fifo_free(fifo); }
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVFormatContext* file) const;
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+  void operator()(AVIOContext* bytes) const { avio_close(bytes); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(SwrContext* converter) const { swr_free(&converter); }
-  void operator()(AVFormatContext* file) const {
-    if (file->iformat != nullptr) {
-      avformat_close_input(&file);
-    } else {
-      avio_closep(&file->pb);
-      avformat_free_context(file);
-    }
-  }
 };
 
 template <class T>
 using Owned = std::unique_ptr<T, Free>;
 
-// Passes a result on, or throws Error with "PREFIX: cause".
-inline int checked(int result, const std::string& prefix) {
-  if (result < 0) {
-    std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
-    av_strerror(result, cause.data(), cause.size());
-    throw Error(prefix + ": " + cause.data());
-  }
-  return result;
+template <class T>
+T* allocated(T* memory) {
+  return memory != nullptr ? memory : throw std::bad_alloc();
 }
 
-inline void silence_log() {
-  static std::once_flag once;
-  std::call_once(once, av_log_set_level, AV_LOG_QUIET);
-}
+inline Owned<AVPacket> new_packet() { return Owned<AVPacket>(allocated(av_packet_alloc())); }
+inline Owned<AVFrame> new_frame() { return Owned<AVFrame>(allocated(av_frame_alloc())); }
+inline AVStream& new_track(AVFormatContext& file) { return *allocated(avformat_new_stream(&file, nullptr)); }
+inline std::span<AVStream*> tracks_of(const AVFormatContext& file) { return {file.streams, file.nb_streams}; }
+
+// Keeps FFmpeg's messages off the terminal, for checked() to quote.
+void capture_log();
+// Passes a result on, or throws Error with "PREFIX: cause".
+int checked(int result, const std::string& prefix);
 
 // Without the scheme, the part of a name before a colon would be taken for one.
 inline std::string url_of(const std::string& path) { return "file:" + path; }
 
-// A file that is being written, by this muxer, to this path. Errors start with `failure`.
-inline Owned<AVFormatContext> create(const char* muxer, const std::string& path, const std::string& failure) {
-  silence_log();
-  AVFormatContext* file = nullptr;
-  checked(avformat_alloc_output_context2(&file, nullptr, muxer, url_of(path).c_str()), failure);
-  Owned<AVFormatContext> owner(file);
-  av_opt_set(file->priv_data, "rf64", "auto", 0);  // for a WAV file over 4 GiB
-  checked(avio_open(&file->pb, file->url, AVIO_FLAG_WRITE), failure);
-  return owner;
-}
-
-inline AVStream& new_track(AVFormatContext& file) {
-  AVStream* track = avformat_new_stream(&file, nullptr);
-  if (track == nullptr) {
-    throw std::bad_alloc();
-  }
-  return *track;
-}
-
-inline void finish(AVFormatContext& file, const std::string& failure) {
-  checked(av_write_trailer(&file), failure);
-  checked(avio_closep(&file.pb), failure);
-}
+// A file that is being written by this muxer. Errors start with `failure`.
+Owned<AVFormatContext> create(const char* muxer, const std::string& url, const std::string& failure);
+void finish(AVFormatContext& file, const std::string& failure);
 
 // Whether times start anywhere, and may start again.
 inline bool has_broadcast_clock(const AVFormatContext& file) {
   return (file.iformat->flags & AVFMT_TS_DISCONT) != 0;
 }
 
-inline std::string format_name(const AVCodecParameters& codec) {
-  std::array<char, AV_FOURCC_MAX_STRING_SIZE> tag{};
-  return codec.codec_id != AV_CODEC_ID_NONE ? avcodec_get_name(codec.codec_id)
-                                            : av_fourcc_make_string(tag.data(), codec.codec_tag);
+inline bool is_cover_art(const AVStream& track) {
+  return (track.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
 }
+
+// Whether its packets follow each other without pauses.
+inline bool is_steady(const AVStream& track) {
+  const AVMediaType type = track.codecpar->codec_type;
+  return (type == AVMEDIA_TYPE_VIDEO || type == AVMEDIA_TYPE_AUDIO) && !is_cover_art(track);
+}
+
+// `shift` is in microseconds.
+void shift_times(AVPacket& packet, std::int64_t shift, AVRational time_base);
+
+std::string format_name(const AVCodecParameters& codec);
+
+struct SoundFormat {
+  bool operator==(const SoundFormat&) const = default;
+
+  int rate, channels;
+  AVSampleFormat samples;
+};
+
+// It never mixes channels. Where there are too few, they are repeated.
+Owned<SwrContext> converter(SoundFormat from, SoundFormat to, const std::string& failure);
+// For a converter to interleaved floats. Null `input` flushes it.
+void convert_to_floats(SwrContext& converter, const std::uint8_t** input, int frames, int channels,
+                       std::vector<float>& output, const std::string& failure);
 
 }  // namespace dualmic::tool::av

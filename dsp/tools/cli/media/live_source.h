@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "tools/cli/media/audio_stream.h"
 
 namespace dualmic::tool {

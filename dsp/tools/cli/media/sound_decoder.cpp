@@ -1,6 +1,5 @@
 #include "tools/cli/media/sound_decoder.h"
 
-#include <span>
 #include <utility>
 
 #include "tools/cli/frame/text.h"
@@ -8,9 +7,6 @@
 namespace dualmic::tool {
 namespace {
 
-// Times that jump further than this were restarted, as where recordings have been joined end to end.
-constexpr std::int64_t longest_overlap = AV_TIME_BASE / 2;
-constexpr std::int64_t longest_broadcast_gap = 10L * AV_TIME_BASE;
 // A stated length may include a codec's priming and padding.
 constexpr std::int64_t length_tolerance = AV_TIME_BASE / 3;
 
@@ -21,8 +17,9 @@ SoundDecoder::SoundDecoder(std::string path, int track)
       failure_(path_ + ": its sound cannot be decoded"),
       file_(path_),
       track_(file_.sound_track(track)) {
-  for (AVStream* other : std::span(file_->streams, file_->nb_streams)) {
-    other->discard = other == &track_ ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
+  // A broadcast clock is repaired from all the tracks.
+  for (AVStream* other : av::tracks_of(*file_)) {
+    other->discard = other == &track_ || av::has_broadcast_clock(*file_) ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
   }
   const AVCodec* codec = avcodec_find_decoder(track_.codecpar->codec_id);
   if (codec == nullptr) {
@@ -30,7 +27,7 @@ SoundDecoder::SoundDecoder(std::string path, int track)
         formatted("%s: there is no decoder for its sound (%s); the package libavcodec-extra has the most",
                   path_.c_str(), av::format_name(*track_.codecpar).c_str()));
   }
-  decoder_.reset(avcodec_alloc_context3(codec));
+  decoder_.reset(av::allocated(avcodec_alloc_context3(codec)));
   checked(avcodec_parameters_to_context(decoder_.get(), track_.codecpar));
   decoder_->pkt_timebase = track_.time_base;
   checked(avcodec_open2(decoder_.get(), codec, nullptr));
@@ -49,34 +46,16 @@ SoundDecoder::SoundDecoder(std::string path, int track)
 
 // Joined recordings and broadcasts change their format part of the way through.
 void SoundDecoder::convert() {
-  const std::array format{frame_->sample_rate, frame_->ch_layout.nb_channels, frame_->format};
+  const av::SoundFormat format{frame_->sample_rate, frame_->ch_layout.nb_channels,
+                               static_cast<AVSampleFormat>(frame_->format)};
   if (std::exchange(converted_from_, format) != format) {
-    AVChannelLayout from{.order = AV_CHANNEL_ORDER_UNSPEC, .nb_channels = frame_->ch_layout.nb_channels};
-    AVChannelLayout to{.order = AV_CHANNEL_ORDER_UNSPEC, .nb_channels = channels_};
-    SwrContext* converter = nullptr;
-    checked(swr_alloc_set_opts2(&converter, &to, AV_SAMPLE_FMT_FLT, rate_, &from,
-                                static_cast<AVSampleFormat>(frame_->format), frame_->sample_rate, 0,
-                                nullptr));
-    converter_.reset(converter);
-    // Microphones are never mixed. One alone goes to every channel.
-    std::vector<double> matrix(static_cast<std::size_t>(channels_) * from.nb_channels);
-    for (int channel = 0; channel < channels_; ++channel) {
-      matrix[channel * from.nb_channels + channel % from.nb_channels] = 1;
-    }
-    if (from.nb_channels != channels_) {
-      checked(swr_set_matrix(converter, matrix.data(), from.nb_channels));
-    }
-    checked(swr_init(converter));
+    converter_ = av::converter(format, {rate_, channels_, AV_SAMPLE_FMT_FLT}, failure_);
   }
   // A resampler holds a few samples back, so this block starts that much earlier.
   time_ -= swr_get_delay(converter_.get(), AV_TIME_BASE);
-  const int room = swr_get_out_samples(converter_.get(), frame_->nb_samples);
-  block_.resize(static_cast<std::size_t>(room) * channels_);
-  auto* bytes = reinterpret_cast<std::uint8_t*>(block_.data());
-  const int count =
-      checked(swr_convert(converter_.get(), &bytes, room,
-                          const_cast<const std::uint8_t**>(frame_->extended_data), frame_->nb_samples));
-  block_.resize(static_cast<std::size_t>(std::max(count, 1)) * channels_);
+  av::convert_to_floats(*converter_, const_cast<const std::uint8_t**>(frame_->extended_data),
+                        frame_->nb_samples, channels_, block_, failure_);
+  block_.resize(std::max<std::size_t>(block_.size(), channels_));  // an empty one would mean the end
 }
 
 double SoundDecoder::expected_seconds() const {
@@ -89,12 +68,20 @@ void SoundDecoder::feed_decoder() {
     return;
   }
   if (packet_->stream_index == track_.index && packet_->size > 0) {
-    skipping_ |= avcodec_send_packet(decoder_.get(), packet_.get()) < 0;
+    after_join_ |= file_.after_jump();
+    pass_over_damage(avcodec_send_packet(decoder_.get(), packet_.get()));
   }
   av_packet_unref(packet_.get());
 }
 
-// A damaged packet is passed over, and leaves a gap in the times.
+// A damaged packet leaves a gap in the times.
+void SoundDecoder::pass_over_damage(int result) {
+  if (result == AVERROR(ENOMEM)) {
+    throw std::bad_alloc();
+  }
+  skipping_ |= result < 0;
+}
+
 void SoundDecoder::decode() {
   for (;;) {
     const int result = avcodec_receive_frame(decoder_.get(), frame_.get());
@@ -104,7 +91,7 @@ void SoundDecoder::decode() {
     if (result == AVERROR(EAGAIN)) {
       feed_decoder();
     } else {
-      skipping_ |= result < 0;
+      pass_over_damage(result);
     }
   }
 }
@@ -116,13 +103,12 @@ void SoundDecoder::follow_time(std::int64_t expected) {
   }
   const std::int64_t jump =
       av_rescale_q(frame_->pts, track_.time_base, av::microseconds) - origin_ - expected;
-  const bool restarted =
-      jump < -longest_overlap || (jump > longest_broadcast_gap && av::has_broadcast_clock(*file_));
-  (restarted ? origin_ : time_) += jump;
+  (jump < -av::longest_overlap ? origin_ : time_) += jump;
 }
 
 void SoundDecoder::advance() {
   const std::int64_t end = time_ + av_rescale(frames(), AV_TIME_BASE, rate_);
+  after_join_ = false;
   decode();
   if (frame_->nb_samples == 0) {
     block_.clear();
@@ -141,7 +127,8 @@ void SoundDecoder::report_losses(std::int64_t end) const {
     stated = av_rescale_q(track_.duration, track_.time_base, av::microseconds);
   }
   // Some containers count the time before the first sample in.
-  const bool exact = file_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+  const bool exact =
+      file_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM && file_->pb->seekable != 0;
   if (file_.cut_short() || (exact && std::max<std::int64_t>(origin_, 0) + end + length_tolerance < stated)) {
     tell(formatted("%s: it was cut short; all %.1f s that are there were used", path_.c_str(),
                    static_cast<double>(end) / AV_TIME_BASE));

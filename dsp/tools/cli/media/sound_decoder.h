@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -15,6 +14,8 @@ class SoundDecoder {
 public:
   SoundDecoder(std::string path, int track);
 
+  InputFile& file() { return file_; }
+  const AVStream& track() const { return track_; }
   int rate() const { return rate_; }
   int channels() const { return channels_; }
   // What the file says of its length, or 0.
@@ -27,11 +28,14 @@ public:
   const std::vector<float>& block() const { return block_; }
   int frames() const { return static_cast<int>(block_.size()) / channels_; }
   std::int64_t time() const { return time_; }
+  // Whether it starts another clip, so that its time is exact however little it is off.
+  bool after_join() const { return after_join_; }
   void advance();
 
 private:
   void decode();
   void feed_decoder();
+  void pass_over_damage(int result);
   void convert();
   void report_losses(std::int64_t end) const;
   void follow_time(std::int64_t expected);
@@ -42,13 +46,14 @@ private:
   AVStream& track_;
   av::Owned<AVCodecContext> decoder_;
   av::Owned<SwrContext> converter_;
-  av::Owned<AVPacket> packet_{av_packet_alloc()};
-  av::Owned<AVFrame> frame_{av_frame_alloc()};
+  av::Owned<AVPacket> packet_ = av::new_packet();
+  av::Owned<AVFrame> frame_ = av::new_frame();
   std::vector<float> block_;
   int rate_ = 0, channels_ = 0;
-  std::array<int, 3> converted_from_{};  // rate, channels and sample format
+  av::SoundFormat converted_from_{};
   std::int64_t start_ = 0, origin_ = 0, time_ = 0;
   bool skipping_ = false;  // a packet has failed since the last block
+  bool after_join_ = false;
   bool damaged_ = false;
 };
 

@@ -103,10 +103,8 @@ std::string controls(const VirtualMicrophone& microphone) {
 std::string filter_chain(const VirtualMicrophone& microphone, const Wiring& wiring) {
   const std::string source = microphone.echo_cancel ? cancelled_name : microphone.source;
   const Settings& settings = microphone.settings;
-  const bool two_sides =
-      settings.method == Method::back_to_back && settings.back_to_back.look == backtoback::Look::both;
-  const std::string outputs =
-      port(ladspa::output_names[0]) + (two_sides ? port(ladspa::output_names[1]) : "");
+  const bool stereo = settings.stereo_image || looks(settings, backtoback::Look::both);
+  const std::string outputs = port(ladspa::output_names[0]) + (stereo ? port(ladspa::output_names[1]) : "");
   return formatted(R"(  { name = libpipewire-module-filter-chain
     flags = [ nofail ]
     args = {
@@ -134,7 +132,7 @@ std::string filter_chain(const VirtualMicrophone& microphone, const Wiring& wiri
                    quoted(microphone.plugin).c_str(), method_name(settings.method),
                    controls(microphone).c_str(), wiring.inputs.c_str(), outputs.c_str(),
                    capture_properties("clean-microphone.input", source, wiring).c_str(),
-                   clean_microphone_name, two_sides ? "FL FR" : "MONO");
+                   clean_microphone_name, stereo ? "FL FR" : "MONO");
 }
 
 }  // namespace
