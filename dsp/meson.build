@@ -50,6 +50,7 @@ dsp_sources = files(
   'engine/meter.cpp',
   'engine/mix_limiter.cpp',
   'engine/mvdr_processor.cpp',
+  'engine/stereo_image.cpp',
   'engine/warnings.cpp',
   'stft/fft_' + get_option('fft') + '.cpp',
 )

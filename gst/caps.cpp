@@ -50,12 +50,13 @@ GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, Gs
                            : result.release();
 }
 
-// Mono wherever downstream allows it, even as its second choice.
-GstCaps* fixate_caps(GstBaseTransform* /*element*/, GstPadDirection /*direction*/, GstCaps* /*caps*/,
+// Mono wherever downstream allows it, even as its second choice; for a stereo image, two channels.
+GstCaps* fixate_caps(GstBaseTransform* element, GstPadDirection /*direction*/, GstCaps* /*caps*/,
                      GstCaps* choices) {
-  const Owned<GstCaps> mono(gst_caps_new_simple("audio/x-raw", "channels", G_TYPE_INT, 1, nullptr));
-  GstCaps* mono_choices = gst_caps_intersect_full(choices, mono.get(), GST_CAPS_INTERSECT_FIRST);
-  return gst_caps_fixate(gst_caps_merge(mono_choices, choices));
+  const int channels = as_element(element)->state->options.get().settings.stereo_image ? 2 : 1;
+  const Owned<GstCaps> wanted(gst_caps_new_simple("audio/x-raw", "channels", G_TYPE_INT, channels, nullptr));
+  GstCaps* best_choices = gst_caps_intersect_full(choices, wanted.get(), GST_CAPS_INTERSECT_FIRST);
+  return gst_caps_fixate(gst_caps_merge(best_choices, choices));
 }
 
 }  // namespace

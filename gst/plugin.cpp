@@ -10,8 +10,8 @@ constexpr ElementKind mvdr_kind{
     .type_name = "GstDualmicMvdr",
     .long_name = "Two-microphone speech enhancer",
     .description =
-        "Keeps one talker and removes noise, with an MVDR beam that tracks them and a post-filter. Takes two "
-        "microphones as two channels, gives mono, and needs no settings",
+        "Keeps voices and removes noise, with an MVDR beam that tracks them and a post-filter. Takes one or "
+        "two microphones, gives mono or their stereo image, and needs no settings",
 };
 
 constexpr ElementKind back_to_back_kind{

@@ -37,7 +37,7 @@ void BackToBackProcessor::update(const Settings& settings) {
 
 void BackToBackProcessor::process(const Spectrum& primary, const Spectrum* secondary,
                                   OutputFilters& filters) {
-  filters.split = look_ == Look::both && secondary != nullptr;
+  filters.layout = look_ == Look::both && secondary != nullptr ? OutputLayout::sides : OutputLayout::same;
   if (secondary == nullptr) {
     Side& side = sides_.of(reporting_front());
     if (use_network_) {
@@ -54,11 +54,11 @@ void BackToBackProcessor::process(const Spectrum& primary, const Spectrum* secon
     filter_side(true, primary, *secondary, filters.left);
   }
   if (look_ != Look::front) {
-    Filter& filter = filters.split ? filters.right : filters.left;
+    Filter& filter = filters.split() ? filters.right : filters.left;
     filter_side(false, *secondary, primary, filter);
     filter.swap_inputs();
   }
-  if (filters.split) {
+  if (filters.split()) {
     mix_limiter_.apply(primary, *secondary, filters);
   }
 }

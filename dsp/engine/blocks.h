@@ -7,20 +7,22 @@
 
 namespace dualmic {
 
-// Interleaved or planar audio: frame i of a channel is at first[channel][i * stride].
+// Interleaved or planar audio: frame i of a channel is at first[channel][i * stride]. It holds only the
+// channels that input-channels can name.
 template <class Sample>
 struct ChannelPointers {
   static ChannelPointers interleaved(Sample* samples, int count) {
-    ChannelPointers pointers{.count = count, .stride = static_cast<std::size_t>(count)};
-    for (int channel = 0; channel < count; ++channel) {
+    ChannelPointers pointers{.count = std::min(count, most_input_channels),
+                             .stride = static_cast<std::size_t>(count)};
+    for (int channel = 0; channel < pointers.count; ++channel) {
       pointers.first.at(channel) = samples + channel;
     }
     return pointers;
   }
 
   static ChannelPointers planar(Sample* const* planes, int count) {
-    ChannelPointers pointers{.count = count, .stride = 1};
-    std::copy_n(planes, count, pointers.first.begin());
+    ChannelPointers pointers{.count = std::min(count, most_input_channels), .stride = 1};
+    std::copy_n(planes, pointers.count, pointers.first.begin());
     return pointers;
   }
 

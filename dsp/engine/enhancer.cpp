@@ -16,14 +16,19 @@ std::unique_ptr<Processor> make_processor(Method method, const Framing& framing,
   return std::make_unique<MvdrProcessor>(framing, profile);
 }
 
-Enhancer::Stages::Stages(Method method, const Framing& framing, const Profile& profile)
+Enhancer::Stages::Stages(const Settings& settings, const Framing& framing, const Profile& profile)
     : analyser(framing),
       watch(framing),
       repair(framing.bins()),
-      processor(make_processor(method, framing, profile)),
+      processor(make_processor(settings.method, framing, profile)),
       synthesiser(framing),
       filters(framing.bins()),
-      passthrough(framing.bins()) {}
+      passthrough(framing.bins()) {
+  if (settings.stereo_image) {
+    image.emplace(framing);
+  }
+  passthrough.right.swap_inputs();
+}
 
 Enhancer::Enhancer(const Settings& settings, Profile profile, int rate)
     : profile_(std::move(profile)),
@@ -33,7 +38,7 @@ Enhancer::Enhancer(const Settings& settings, Profile profile, int rate)
 }
 
 void Enhancer::reset() {
-  stages_ = std::make_unique<Stages>(settings_.method, framing_, profile_);
+  stages_ = std::make_unique<Stages>(settings_, framing_, profile_);
   held_ = 0;
   update(settings_);
 }
@@ -45,15 +50,19 @@ void Enhancer::update(const Settings& settings) {
   stages_->analyser.set_remove_offset(!settings_.bypass);
   stages_->watch.monitor.update(settings_, profile_);
   stages_->processor->update(settings_);
-  Filter& passthrough = stages_->passthrough.left;
-  if (passthrough.second.re[0] != static_cast<float>(settings_.primary_channel)) {
-    passthrough.swap_inputs();
+}
+
+void Enhancer::set_passthrough(bool both) {
+  OutputFilters& passthrough = stages_->passthrough;
+  passthrough.layout = both ? OutputLayout::image : OutputLayout::same;
+  if (passthrough.left.second.re[0] != static_cast<float>(both ? 0 : settings_.primary_channel)) {
+    passthrough.left.swap_inputs();
   }
 }
 
 void Enhancer::set_input_channels(int count) {
-  if (count < 1 || count > most_input_channels) {
-    throw Error("the input has " + std::to_string(count) + " channels, and may have 1 to 8");
+  if (count < 1) {
+    throw Error("the input must have at least one channel, not " + std::to_string(count));
   }
   if (const int needed = settings_.input_channels.channels_needed(); count < needed) {
     throw Error("input-channels names channel " + std::to_string(needed - 1) + ", but the input's last is " +
@@ -73,6 +82,8 @@ void Enhancer::run_hop(int channels) {
   const FlushDenormals flush;
   Stages& stages = *stages_;
   const Frame frame = stages.analyser.analyse();
+  const bool with_image = stages.image && channels == 2 && !looks(settings_, backtoback::Look::both);
+  set_passthrough(with_image);
   stages.filters.earlier_gain = 1;
   stages.rejected_samples |= frame.levels.rejected;
   settling_hops_ = input_channels_ == 1 ? framing_.size / framing_.hop + 1 : std::max(settling_hops_ - 1, 0);
@@ -83,7 +94,7 @@ void Enhancer::run_hop(int channels) {
     }
     // The processor does run in bypass, so that it is up to date when bypass ends.
     if (stages.watch.monitor.can_learn_from(frame)) {
-      design_filters(frame);
+      design_filters(frame, with_image);
     }
     if (observer_ != nullptr) {
       observer_->observe(frame, filters(), stages.processor->talker_presence());
@@ -93,10 +104,31 @@ void Enhancer::run_hop(int channels) {
   stages.synthesiser.add(frame, filters(), channels);
 }
 
-void Enhancer::design_filters(const Frame& frame) {
+void Enhancer::add_image(const faults::Microphones& microphones) {
+  OutputFilters& filters = stages_->filters;
+  const bool rear = looks(settings_, backtoback::Look::rear);
+  if (rear) {  // the filter then reproduces the voices in its second input
+    filters.left.swap_inputs();
+    stages_->image->derive(*microphones.other, microphones.reference, filters.left, filters.right);
+    filters.left.swap_inputs();
+    filters.right.swap_inputs();
+  } else {
+    stages_->image->derive(microphones.reference, *microphones.other, filters.left, filters.right);
+  }
+  if (rear != (remedy().reference == 1)) {
+    std::swap(filters.left, filters.right);
+  }
+  filters.layout = OutputLayout::image;
+}
+
+void Enhancer::design_filters(const Frame& frame, bool with_image) {
   Stages& stages = *stages_;
-  const auto [reference, other] = stages.repair.repair(frame.spectra, remedy());
-  stages.processor->process(reference, other, stages.filters);
+  const faults::Microphones microphones = stages.repair.repair(frame.spectra, remedy());
+  stages.filters.layout = OutputLayout::same;
+  stages.processor->process(microphones.reference, microphones.other, stages.filters);
+  if (with_image && microphones.other != nullptr) {
+    add_image(microphones);
+  }
   stages.repair.restore(stages.filters);
   if (!std::exchange(stages.has_filters, true)) {
     // The frames before the first whole one had no filter. None of their sound has left yet, so it can still

@@ -4,6 +4,7 @@
 
 #include "engine/fault_watch.h"
 #include "engine/processor.h"
+#include "engine/stereo_image.h"
 #include "faults/channel_repair.h"
 #include "stft/synthesiser.h"
 
@@ -62,22 +63,25 @@ public:
 
 private:
   struct Stages {
-    Stages(Method method, const Framing& framing, const Profile& profile);
+    Stages(const Settings& settings, const Framing& framing, const Profile& profile);
 
     Analyser analyser;
     FaultWatch watch;
     faults::ChannelRepair repair;
     std::unique_ptr<Processor> processor;
+    std::optional<StereoImage> image;
     Synthesiser synthesiser;
     OutputFilters filters;      // held through frames that are not complete
-    OutputFilters passthrough;  // of the primary channel
+    OutputFilters passthrough;  // of the primary channel, or of both for a stereo image
     bool has_filters = false;
     bool rejected_samples = false;
   };
 
   bool watches_pair() const { return input_channels_ > 1 && settings_.fault_handling != FaultHandling::off; }
   void run_hop(int channels);
-  void design_filters(const Frame& frame);
+  void set_passthrough(bool both);
+  void design_filters(const Frame& frame, bool with_image);
+  void add_image(const faults::Microphones& microphones);
 
   Profile profile_;
   Settings settings_;

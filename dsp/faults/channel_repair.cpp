@@ -45,7 +45,7 @@ void ChannelRepair::restore(OutputFilters& filters) const {
     }
   };
   restore_one(filters.left);
-  if (filters.split) {
+  if (filters.split()) {
     restore_one(filters.right);
   }
 }

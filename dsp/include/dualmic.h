@@ -17,7 +17,8 @@ extern "C" {
 typedef struct Dualmic Dualmic;
 
 /* `method` is an element's name: "dualmic-mvdr" or "backtoback-spatialfilter". `rate` is from 8000 to
- * 192000 Hz. `output_channels` is 1 or 2; the two are the same unless look is "both". */
+ * 192000 Hz. `output_channels` is 1 or 2; the two are the same unless stereo-image is set or look is
+ * "both". */
 Dualmic* dualmic_new(const char* method, int rate, int output_channels);
 /* Accepts NULL. */
 void dualmic_free(Dualmic* dualmic);
@@ -26,8 +27,9 @@ void dualmic_free(Dualmic* dualmic);
  * ("post-filter", "omlsa"), ("max-attenuation", "12.5"), ("bypass", "true").
  *
  * Changes take effect at the next hop and keep what has been learned. The exceptions are frame-duration,
- * overlap, input-channels, a preset that changes those, and a profile: they start the instance afresh, and
- * fail while it holds audio, that is, between dualmic_process() and dualmic_drain() or dualmic_reset(). */
+ * overlap, input-channels, stereo-image, a preset that changes those, and a profile: they start the instance
+ * afresh, and fail while it holds audio, that is, between dualmic_process() and dualmic_drain() or
+ * dualmic_reset(). */
 bool dualmic_set(Dualmic* dualmic, const char* name, const char* value);
 bool dualmic_set_number(Dualmic* dualmic, const char* name, double value);
 /* "paper", "recognition" or "music". It undoes the previous preset, and leaves alone what has been set. */
@@ -50,8 +52,9 @@ typedef struct DualmicParameter {
  * this instance. It allocates. */
 const DualmicParameter* dualmic_parameter(Dualmic* dualmic, size_t index);
 
-/* How many channels the input has, from 1 to 8. It is 2 at first, and may change at any time. One channel is
- * denoised as one; of more than two, input-channels picks the pair, and must name channels that are there. */
+/* How many channels the input has: any number from 1. It is 2 at first, and may change at any time. One is
+ * denoised as one; of more than two, input-channels picks the pair among the first eight, and must name
+ * channels that are there. */
 bool dualmic_set_input_channels(Dualmic* dualmic, int channels);
 
 /* Takes any number of frames of interleaved input with a full scale of 1, and returns the number of frames

@@ -12,7 +12,7 @@
 namespace dualmic::ladspa {
 
 inline constexpr std::array input_names{"input-0", "input-1"};
-// As many as the inputs, which some hosts need. They are the same unless look is "both".
+// As many as the inputs, which some hosts need. Only stereo-image and look=both make them differ.
 inline constexpr std::array output_names{"output-0", "output-1"};
 
 // The host chooses which channels to connect.

@@ -48,6 +48,7 @@ struct Settings {
   double max_attenuation;
   int primary_channel;
   ChannelPair input_channels;
+  bool stereo_image;
   FaultHandling fault_handling;
   double mic_spacing;
   bool bypass;
@@ -57,6 +58,10 @@ struct Settings {
   backtoback::Tuning back_to_back;
   std::array<Origin, most_parameters> origins;  // in the order of the table
 };
+
+inline bool looks(const Settings& settings, backtoback::Look look) {
+  return settings.method == Method::back_to_back && settings.back_to_back.look == look;
+}
 
 // What mvdr.voices comes to: never `automatic`, and `aimed` only if something says where the talker is.
 inline mvdr::Voices voices_kept(const Settings& settings, bool profile_has_talker) {

@@ -16,12 +16,20 @@ struct Filter {
   ComplexBins first, second;
 };
 
-// One filter for each output channel. Unless `split`, the left one serves both. Mono output is their sum.
+enum class OutputLayout {
+  same,   // the left filter serves both channels
+  sides,  // front and rear; mono output is their sum
+  image,  // as each microphone hears the voices
+};
+
+// One filter for each output channel.
 struct OutputFilters {
   explicit OutputFilters(int bins) : left(bins), right(bins) {}
 
+  bool split() const { return layout != OutputLayout::same; }
+
   Filter left, right;
-  bool split = false;
+  OutputLayout layout = OutputLayout::same;
   // For what earlier frames have added to the output that is not finished yet.
   float earlier_gain = 1;
 };

@@ -6,7 +6,8 @@ float filtered_power(int bins, const Spectra& spectra, const OutputFilters& filt
   const auto power = [&](const Filter& filter) {
     return sum_over_bins(bins, [&](int k) { return norm(filter.apply(k, spectra[0][k], spectra[1][k])); });
   };
-  return power(filters.left) + (filters.split ? power(filters.right) : 0);
+  const float sum = power(filters.left) + (filters.split() ? power(filters.right) : 0);
+  return filters.layout == OutputLayout::image ? sum / 2 : sum;
 }
 
 Synthesiser::Synthesiser(const Framing& framing)
@@ -30,14 +31,14 @@ void Synthesiser::add(const Frame& frame, const OutputFilters& filters, int chan
     for_each_bin(bins, [&](int k) { result.set(k, filter.apply(k, spectra[0][k], spectra[1][k])); });
   };
   apply(filters.left, filtered_[0]);
-  if (filters.split) {
+  if (filters.split()) {
     apply(filters.right, filtered_[1]);
     if (channels == 1) {
       for_each_bin(bins, [&](int k) { filtered_[0].set(k, filtered_[0][k] + filtered_[1][k]); });
     }
   }
-  invert(filtered_[0], filtered_[filters.split && channels == 2 ? 1 : 0]);
-  if (channels == 2 && !filters.split) {
+  invert(filtered_[0], filtered_[filters.split() && channels == 2 ? 1 : 0]);
+  if (channels == 2 && !filters.split()) {
     // The two parts of the transform are rounded differently, and the channels must be identical.
     float* pairs = transform_.output.data();
     for_each_bin(size, [pairs](int i) { pairs[2L * i + 1] = pairs[2L * i]; });

@@ -10,6 +10,7 @@ foreach name : [
   'mvdr_equations',
   'network',
   'settings',
+  'stereo_image',
   'stft',
   'voices',
 ]

@@ -67,7 +67,7 @@ void split_filters_give_two_channels() {
     const Stereo input = offline::sensor_noise(rate, framing.size, random);
     OutputFilters filters(framing.bins());
     filters.right.swap_inputs();
-    filters.split = true;
+    filters.layout = OutputLayout::sides;
     Analyser analyser(framing);
     analyser.set_remove_offset(false);
     Synthesiser synthesiser(framing);

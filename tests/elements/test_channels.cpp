@@ -89,6 +89,18 @@ TEST_ON_BOTH(the_number_of_channels_can_change_in_mid_stream) {
   fail_unless(warnings_of(driver).empty());
 }
 
+TEST_ON_BOTH(a_stereo_image_has_two_channels_unless_downstream_takes_only_one) {
+  const Samples input = voice_in_noise(6000);
+  const Samples mono = Driver(method).run(input);
+  Driver wide(method, "stereo-image=true");
+  wide.run(input);
+  fail_unless_equals_int(wide.output_format.channels, 2);
+  fail_unless(largest_difference(channel_of(wide.samples, 0), mono) < 1e-6);
+  fail_unless(largest_difference(channel_of(wide.samples, 1), mono) > 1e-3);
+  fail_unless(Driver(method, "stereo-image=true", {}, "audio/x-raw,channels=1").run(input) == mono);
+  fail_unless(largest_difference(Driver(method, "stereo-image=true bypass=true").run(input), input) < 1e-5);
+}
+
 TEST_ON_BOTH(each_kind_of_fault_is_told_once_and_names_the_input_s_channel) {
   offline::Stereo input = spoken_scene(method, 16000, 7, 20).mixture();
   input = damaged(input, damage_named("offset"), 0);

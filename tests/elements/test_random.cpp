@@ -128,7 +128,9 @@ TEST_ON_BOTH(extreme_settings_give_sane_output_however_it_is_cut) {
     }
     const Samples input = voice_in_noise(rate * 3 / 10, rate, seed);
     const Samples output = Driver(method, properties, {.rate = rate}).run(input, input.size());
-    fail_unless(largest_difference(output, Samples(input.size() / 2)) < 4 * std::ranges::max(input),
+    fail_unless_equals_int(output.size(),
+                           input.size() / (properties.find("image=true") != std::string::npos ? 1 : 2));
+    fail_unless(largest_difference(output, Samples(output.size())) < 4 * std::ranges::max(input),
                 "at %d Hz with%s", rate, properties.c_str());
     fail_unless(
         Driver(method, properties + " post-messages=true interval=7654321", {.rate = rate, .planar = true})

@@ -153,6 +153,25 @@ void blocks_are_the_same_output_late_even_in_place() {
   assert_failed(dualmic_process_planar(make().get(), missing.data(), 1, missing.data()), "an input is NULL");
 }
 
+void any_number_of_channels_can_come_in() {
+  constexpr std::size_t channels = 32;
+  const std::vector<float> stereo = stereo_noise();
+  const std::size_t frames = stereo.size() / 2;
+  std::vector<float> expected(frames);
+  g_assert_true(dualmic_process_block(make().get(), stereo.data(), frames, expected.data()));
+  std::vector<float> wide(channels * frames, 0.5F);
+  for (std::size_t i = 0; i < frames; ++i) {
+    wide[channels * i + 7] = stereo[2 * i];
+    wide[channels * i + 2] = stereo[2 * i + 1];
+  }
+  const Instance instance = make();
+  g_assert_true(dualmic_set(instance.get(), "input-channels", "7,2"));
+  g_assert_true(dualmic_set_input_channels(instance.get(), channels));
+  g_assert_true(dualmic_process_block(instance.get(), wide.data(), frames, wide.data()));
+  g_assert_true(std::equal(expected.begin(), expected.end(), wide.begin()));
+  assert_failed(dualmic_set_input_channels(instance.get(), 0), "at least one channel");
+}
+
 void every_listed_parameter_takes_its_listed_values() {
   for (const char* method : {"dualmic-mvdr", "backtoback-spatialfilter"}) {
     const Instance instance = make(method);
@@ -187,5 +206,6 @@ int main(int argc, char** argv) {
                   failures_give_a_reason_and_change_nothing);
   g_test_add_func("/c-api/blocks", blocks_are_the_same_output_late_even_in_place);
   g_test_add_func("/c-api/parameters", every_listed_parameter_takes_its_listed_values);
+  g_test_add_func("/c-api/many-channels", any_number_of_channels_can_come_in);
   return g_test_run();
 }

@@ -85,8 +85,7 @@ EnhancedScene enhance_scene(const Stereo& mixture, const Stereo& speech, const S
 }
 
 Components unfiltered_components(const Stereo& mixture, const Stereo& speech, const Settings& settings) {
-  const bool turned =
-      settings.method == Method::back_to_back && settings.back_to_back.look == backtoback::Look::rear;
+  const bool turned = looks(settings, backtoback::Look::rear);
   const Framing framing = Framing::nearest(mixture.rate, settings.frame_duration, settings.overlap);
   OutputFilters passthrough(framing.bins());
   if (settings.primary_channel != static_cast<int>(turned)) {
