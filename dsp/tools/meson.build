@@ -19,6 +19,7 @@ offline_sources = files(
   'analysis/stoi.cpp',
   'analysis/synchronise.cpp',
   'simulation/acoustics.cpp',
+  'simulation/long_scene.cpp',
   'simulation/scene.cpp',
   'simulation/setups.cpp',
 )

@@ -5,7 +5,7 @@
 
 #include "core/error.h"
 #include "support/errors.h"
-#include "tools/analysis/enhance.h"
+#include "support/whole_scene.h"
 #include "tools/analysis/resample.h"
 #include "tools/simulation/scene.h"
 
@@ -56,6 +56,17 @@ void stoi_agrees_with_pystoi() {
     const Mono clean = syllables(rate);
     g_assert_cmpfloat_with_epsilon(stoi(clean, with_noise(clean, noise), rate), score, 1e-4);
   }
+}
+
+// In two pieces, which meet inside a segment.
+ComponentChange compare_components(Components before, Components after, int rate) {
+  const auto first_of = [](Components& parts) {
+    return Components{take_first(parts.speech, 777), take_first(parts.noise, 777)};
+  };
+  ComponentMeter meter(rate);
+  meter.add(first_of(before), first_of(after));
+  meter.add(before, after);
+  return meter.change();
 }
 
 void measures_have_their_known_values() {
@@ -111,11 +122,10 @@ void components_add_up_to_the_output() {
   scene.add_noise(sensor_noise(16000, 40001, random), 5);
   for (const Method method : {Method::mvdr, Method::back_to_back}) {
     const Settings settings = Settings::defaults(method);
-    const EnhancedScene result = enhance_scene(scene.mixture(), scene.speech, settings);
+    const EnhancedScene result = test::enhance_whole(scene.mixture(), scene.speech, settings);
     g_assert_true(result.mixture == enhance(scene.mixture(), settings));
     for (std::size_t i = 0; i < result.mixture.size(); ++i) {
-      g_assert_cmpfloat_with_epsilon(result.components.speech[i] + result.components.noise[i],
-                                     result.mixture[i], 1e-4);
+      g_assert_cmpfloat_with_epsilon(result.after.speech[i] + result.after.noise[i], result.mixture[i], 1e-4);
     }
   }
 }
@@ -127,9 +137,9 @@ void the_reference_is_the_kept_microphone_without_its_offset() {
     speech.at(i, 1) += talker[i];
   }
   Settings settings = Settings::defaults(Method::back_to_back);
-  g_assert_cmpfloat(energy(unfiltered_components(speech, speech, settings).speech), <, 1e-3);
+  g_assert_cmpfloat(energy(test::enhance_whole(speech, speech, settings).before.speech), <, 1e-3);
   settings.back_to_back.look = backtoback::Look::rear;
-  g_assert_cmpfloat(si_sdr(talker, unfiltered_components(speech, speech, settings).speech), >, 60);
+  g_assert_cmpfloat(si_sdr(talker, test::enhance_whole(speech, speech, settings).before.speech), >, 60);
 }
 
 }  // namespace

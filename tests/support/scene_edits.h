@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/spoken_scene.h"
-#include "tools/analysis/enhance.h"
+#include "support/whole_scene.h"
 
 namespace dualmic::test {
 
@@ -25,12 +25,14 @@ inline void scale_between(offline::Stereo& sound, double from, double to, double
 class Outcome {
 public:
   Outcome(const offline::Scene& scene, const Settings& settings, const Profile& profile = {})
-      : rate_(scene.speech.rate),
-        before_(offline::unfiltered_components(scene.mixture(), scene.speech, settings)),
-        after_(offline::enhance_scene(scene.mixture(), scene.speech, settings, profile).components) {}
+      : rate_(scene.speech.rate), scene_(enhance_whole(scene.mixture(), scene.speech, settings, profile)) {}
 
-  double speech_db(double from, double to) const { return change(before_.speech, after_.speech, from, to); }
-  double noise_db(double from, double to) const { return change(before_.noise, after_.noise, from, to); }
+  double speech_db(double from, double to) const {
+    return change(scene_.before.speech, scene_.after.speech, from, to);
+  }
+  double noise_db(double from, double to) const {
+    return change(scene_.before.noise, scene_.after.noise, from, to);
+  }
 
 private:
   double change(const offline::Mono& before, const offline::Mono& after, double from, double to) const {
@@ -45,7 +47,7 @@ private:
   }
 
   int rate_;
-  offline::Components before_, after_;
+  offline::EnhancedScene scene_;
 };
 
 }  // namespace dualmic::test

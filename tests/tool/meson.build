@@ -11,7 +11,7 @@ foreach name : [
   'simulate',
   'video',
 ]
-  test(name, executable('test_' + name, 'test_' + name + '.cpp', link_with: user,
+  test(name, executable('test_' + name, 'test_' + name + '.cpp', link_with: user, include_directories: '..',
       dependencies: [user_deps, tuning_dep]),
     env: {'G_TEST_SRCDIR': meson.project_source_root(), 'G_DEBUG': 'fatal-criticals'},
     depends: dualmic_command, protocol: 'tap', suite: 'tool', timeout: 180)

@@ -289,7 +289,7 @@ void running_out_of_memory_is_one_line() {
   for (int step = 1 << 20; step > 256; step /= 2) {
     limit += within(limit + step, "--version").status != 0 ? step : 0;
   }
-  for (limit += 512;; limit += 512) {
+  for (limit += 1024;; limit += 2048) {
     const Outcome outcome = within(limit, "enhance --bypass in.mp4 out.mp4");
     if (outcome.status == 0) {
       break;

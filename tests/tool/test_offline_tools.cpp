@@ -4,7 +4,7 @@
 
 #include "core/fast_math.h"
 #include "profile/profile_file.h"
-#include "tools/analysis/enhance.h"
+#include "support/whole_scene.h"
 #include "tools/analysis/resample.h"
 #include "tools/analysis/synchronise.h"
 #include "tools/analysis/wiener_error.h"
@@ -54,7 +54,8 @@ void evaluate_reports_what_an_element_does() {
   Settings settings = Settings::defaults(Method::mvdr);
   settings.post_filter = PostFilterKind::omlsa;
   const Stereo mixture = tool::read_stereo(name + ".mix.wav");
-  const Mono clean = unfiltered_components(mixture, tool::read_stereo(name + ".speech.wav"), settings).speech;
+  const Mono clean =
+      test::enhance_whole(mixture, tool::read_stereo(name + ".speech.wav"), settings).before.speech;
   g_assert_cmpfloat_with_epsilon(enhanced.number("$.scenes[0].si_sdr_db"),
                                  si_sdr(clean, enhance(mixture, settings, load_profile("laptop"))), 1e-6);
   expect_png("s.PNG");
@@ -78,7 +79,7 @@ void evaluate_refuses_bad_input() {
   save_wav("a.mix.wav", sound);
   expect_refusal({"evaluate", "a"}, "a.speech.wav");
   save_wav("a.speech.wav", {rate, Mono(2000, 0.1F)});
-  expect_refusal({"evaluate", "a"}, "1000 frames");
+  expect_refusal({"evaluate", "a"}, "not as long as the mixture");
   save_wav("a.speech.wav", {rate, Mono(sound.samples.size())});
   expect_refusal({"evaluate", "--plot", "a.png", "a"}, "a: the clean speech is silent");
   save_wav("a.speech.wav", sound);
@@ -285,7 +286,7 @@ void the_target_of_tuning_comes_from_one_beam() {
     Settings settings = Settings::defaults(Method::back_to_back);
     settings.back_to_back.frame_level_gain = settings.back_to_back.bin_level_gain = 1;
     offline::WienerError error(settings, {}, speech.rate);
-    error.add_scene(speech, speech);
+    error.add_scene(reader_of(speech, speech));
     g_assert_cmpfloat(error.measure(settings).training, <, 1e-5);
   }
 }

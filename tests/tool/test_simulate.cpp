@@ -77,6 +77,33 @@ void measured_material_is_used_as_it_is() {
   }
 }
 
+// Long enough for several pieces, through a direct sound and echoes at 40 and 60 ms.
+void the_early_part_ends_after_50_ms() {
+  const Workspace workspace;
+  Stereo response{16000, std::vector<float>(2000)};
+  response.at(10, 0) = response.at(10, 1) = 1;
+  response.at(650, 0) = 0.5;
+  Stereo early = response;
+  response.at(970, 0) = 0.5;
+  save_wav("response.wav", response);
+  dualmic_ok({"simulate", "-o", "s", "--response", "response.wav", "--keep-level", "--lead-in", "64", "--snr",
+              "30", speech});
+  offline::Mono dry = tool::read_mono(speech).samples;
+  dry.insert(dry.begin(), 64UL * 16000, 0);
+  for (const auto& [path, taps] : {std::pair{"s.speech.wav", &response}, {"s.early.wav", &early}}) {
+    Stereo heard = read_stereo(path);
+    heard.add(offline::convolve(dry, *taps, heard.frames()), -1);
+    g_assert_cmpfloat(heard.power(0) + heard.power(1), <, 1e-14);
+  }
+  // The late echo is a sixth of the speech's energy, and only the early reference counts it as an error.
+  const auto sdr = [](const char* reference) {
+    return dualmic_ok({"evaluate", "--json", "--reference", reference, "s"})
+        .number("$.scenes[0].si_sdr_before_db");
+  };
+  g_assert_cmpfloat_with_epsilon(sdr("speech"), 30, 0.5);
+  g_assert_cmpfloat_with_epsilon(sdr("early"), 7, 1.5);
+}
+
 void bad_input_is_refused() {
   const Workspace workspace;
   save_wav("silent.wav", Stereo{16000, std::vector<float>(32000)});
@@ -106,5 +133,6 @@ int main(int argc, char** argv) {
   g_test_add_func("/simulate/sources-are-where-they-were-put", sources_are_where_they_were_put);
   g_test_add_func("/simulate/measured-material-is-used-as-it-is", measured_material_is_used_as_it_is);
   g_test_add_func("/simulate/bad-input-is-refused", bad_input_is_refused);
+  g_test_add_func("/simulate/early-part", the_early_part_ends_after_50_ms);
   return g_test_run();
 }

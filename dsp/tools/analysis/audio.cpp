@@ -7,6 +7,13 @@
 
 namespace dualmic::offline {
 
+Mono take_first(Mono& samples, std::size_t count) {
+  const auto end = samples.begin() + static_cast<std::ptrdiff_t>(count);
+  Mono first(samples.begin(), end);
+  samples.erase(samples.begin(), end);
+  return first;
+}
+
 Mono Stereo::channel(int index) const {
   Mono mono(frames());
   for (std::size_t i = 0; i < mono.size(); ++i) {

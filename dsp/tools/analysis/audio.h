@@ -9,6 +9,9 @@ namespace dualmic::offline {
 
 using Mono = std::vector<float>;
 
+// Removes the first `count` samples, and returns them.
+Mono take_first(Mono& samples, std::size_t count);
+
 // Two interleaved channels: a recording, a part of a scene or an impulse response.
 struct Stereo {
   int rate = 0;

@@ -3,50 +3,40 @@
 namespace dualmic::offline {
 namespace {
 
+constexpr std::size_t hops_per_piece = 256;
+
 // One part of a mixture, put through filters that were made for the whole.
 class FilteredPart {
 public:
-  FilteredPart(const Stereo& part, const Framing& framing, bool remove_offset)
-      : part_(part),
-        framing_(framing),
-        analyser_(framing),
-        synthesiser_(framing),
-        output_(part.frames() + 2L * framing.size) {
+  FilteredPart(const Framing& framing, bool remove_offset)
+      : hop_(framing.hop), hops_to_skip_(framing.size / hop_ - 1), analyser_(framing), synthesiser_(framing) {
     analyser_.set_remove_offset(remove_offset);
   }
 
-  void run_hop(const OutputFilters& filters) {
+  // Zeros follow the end of `part`.
+  void run_hop(const Stereo& part, std::size_t start, const OutputFilters& filters) {
     const FlushDenormals flush;
-    const std::size_t start = std::min(position_, part_.frames());
-    analyser_.add(part_.samples.data() + 2 * start,
-                  static_cast<int>(std::min<std::size_t>(framing_.hop, part_.frames() - start)));
+    start = std::min(start, part.frames());
+    analyser_.add(part.samples.data() + 2 * start,
+                  static_cast<int>(std::min<std::size_t>(hop_, part.frames() - start)));
     synthesiser_.add(analyser_.analyse(), filters, 1);
-    synthesiser_.read(0, framing_.hop, &output_[position_], 1);
-    position_ += framing_.hop;
+    if (hops_to_skip_ > 0) {
+      --hops_to_skip_;
+      return;
+    }
+    output_.resize(output_.size() + hop_);
+    synthesiser_.read(0, hop_, &*(output_.end() - hop_), 1);
   }
 
-  // Runs the remaining hops, and returns the output in step with the input.
-  Mono finish(const OutputFilters& filters) {
-    const std::ptrdiff_t lag = framing_.size - framing_.hop;
-    while (position_ < part_.frames() + lag) {
-      run_hop(filters);
-    }
-    return {output_.begin() + lag, output_.begin() + lag + static_cast<std::ptrdiff_t>(part_.frames())};
-  }
+  // The oldest output, which is in step with the input.
+  Mono take(std::size_t frames) { return take_first(output_, frames); }
 
 private:
-  const Stereo& part_;
-  Framing framing_;
+  int hop_, hops_to_skip_;
   Analyser analyser_;
   Synthesiser synthesiser_;
   Mono output_;
-  std::size_t position_ = 0;
 };
-
-Stereo noise_of(Stereo mixture, const Stereo& speech) {
-  mixture.add(speech, -1);
-  return mixture;
-}
 
 }  // namespace
 
@@ -62,39 +52,46 @@ Mono enhance(const Stereo& input, const Settings& settings, const Profile& profi
   return enhance(enhancer, input);
 }
 
-EnhancedScene enhance_scene(const Stereo& mixture, const Stereo& speech, const Settings& settings,
-                            const Profile& profile) {
-  Enhancer enhancer(settings, profile, mixture.rate);
+void enhance_scene(const SceneReader& read, int rate, const Settings& settings, const Profile& profile,
+                   const std::function<void(const EnhancedScene&)>& visit) {
+  Enhancer enhancer(settings, profile, rate);
   const Framing framing = enhancer.framing();
-  const Stereo noise = noise_of(mixture, speech);
-  FilteredPart speech_part(speech, framing, !settings.bypass);
-  FilteredPart noise_part(noise, framing, !settings.bypass);
-
-  const std::size_t frames = mixture.frames();
-  Mono output(frames);
-  std::size_t done = 0;
-  for (std::size_t start = 0; start < frames; start += framing.hop) {
-    const std::size_t count = std::min<std::size_t>(framing.hop, frames - start);
-    done += enhancer.process(&mixture.samples[2 * start], count, &output[done], 1);
-    speech_part.run_hop(enhancer.filters());
-    noise_part.run_hop(enhancer.filters());
-  }
-  // The filters stand still while the padding goes through.
-  enhancer.drain(output.data() + done, 1);
-  return {std::move(output), {speech_part.finish(enhancer.filters()), noise_part.finish(enhancer.filters())}};
-}
-
-Components unfiltered_components(const Stereo& mixture, const Stereo& speech, const Settings& settings) {
-  const bool turned = looks(settings, backtoback::Look::rear);
-  const Framing framing = Framing::nearest(mixture.rate, settings.frame_duration, settings.overlap);
   OutputFilters passthrough(framing.bins());
-  if (settings.primary_channel != static_cast<int>(turned)) {
+  if (settings.primary_channel != static_cast<int>(looks(settings, backtoback::Look::rear))) {
     passthrough.left.swap_inputs();
   }
-  const auto pass = [&](const Stereo& part) {
-    return FilteredPart(part, framing, !settings.bypass).finish(passthrough);
-  };
-  return {pass(speech), pass(noise_of(mixture, speech))};
+  const auto new_part = [&] { return FilteredPart(framing, !settings.bypass); };
+  auto [speech, noise, reference, kept_speech, kept_noise] =
+      std::array{new_part(), new_part(), new_part(), new_part(), new_part()};
+
+  const std::size_t piece = hops_per_piece * framing.hop;
+  for (bool last = false; !last;) {
+    const SceneAudio audio = read(piece);
+    const std::size_t frames = audio.mixture.frames();
+    last = frames < piece;
+    Stereo rest = audio.mixture;
+    rest.add(audio.speech, -1);
+    Mono output(frames + enhancer.held());
+    std::size_t made = 0;
+    // The filters stand still while the padding goes through.
+    for (std::size_t start = 0; start < frames + (last ? framing.size : 0); start += framing.hop) {
+      if (start < frames) {
+        made += enhancer.process(&audio.mixture.samples[2 * start],
+                                 std::min<std::size_t>(framing.hop, frames - start), &output[made], 1);
+      }
+      speech.run_hop(audio.speech, start, passthrough);
+      noise.run_hop(rest, start, passthrough);
+      reference.run_hop(audio.reference.samples.empty() ? audio.speech : audio.reference, start, passthrough);
+      kept_speech.run_hop(audio.speech, start, enhancer.filters());
+      kept_noise.run_hop(rest, start, enhancer.filters());
+    }
+    made += last ? enhancer.drain(output.data() + made, 1) : 0;
+    output.resize(made);
+    visit({{speech.take(made), noise.take(made)},
+           reference.take(made),
+           {kept_speech.take(made), kept_noise.take(made)},
+           std::move(output)});
+  }
 }
 
 }  // namespace dualmic::offline

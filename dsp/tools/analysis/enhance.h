@@ -3,6 +3,7 @@
 
 #include "engine/enhancer.h"
 #include "tools/analysis/metrics.h"
+#include "tools/analysis/scene_reader.h"
 
 namespace dualmic::offline {
 
@@ -11,17 +12,18 @@ std::vector<float> enhance(Enhancer& enhancer, const Stereo& input, int channels
 
 Mono enhance(const Stereo& input, const Settings& settings, const Profile& profile = {});
 
+// All have one length.
 struct EnhancedScene {
+  // At the microphone whose sound of the talker the Enhancer sets out to keep. Like it, this removes any DC
+  // offset, which would otherwise count as speech that was lost.
+  Components before;
+  Mono reference;
+  Components after;  // each through the very filters that the mixture led to
   Mono mixture;
-  Components components;  // each through the very filters that the mixture led to
 };
 
-// The noise is what `mixture` holds beside `speech`. Both must have the same rate and length.
-EnhancedScene enhance_scene(const Stereo& mixture, const Stereo& speech, const Settings& settings,
-                            const Profile& profile = {});
-
-// The speech and the rest at the microphone whose sound of the talker the Enhancer sets out to keep. Like it,
-// this removes any DC offset, which would otherwise count as speech that was lost.
-Components unfiltered_components(const Stereo& mixture, const Stereo& speech, const Settings& settings);
+// Shows `visit` the result a piece at a time.
+void enhance_scene(const SceneReader& read, int rate, const Settings& settings, const Profile& profile,
+                   const std::function<void(const EnhancedScene&)>& visit);
 
 }  // namespace dualmic::offline

@@ -10,8 +10,21 @@ namespace dualmic::offline {
 // The sum of squares.
 double energy(std::span<const float> signal);
 
-// Scale-invariant signal-to-distortion ratio in dB, within +-200. Throws Error for a silent reference.
+// Scale-invariant signal-to-distortion ratio, of signals that may come in pieces.
+class SiSdr {
+public:
+  void add(std::span<const float> reference, std::span<const float> signal);
+  // Within +-200. Throws Error for a silent reference.
+  double db() const;
+
+private:
+  double reference_ = 0, shared_ = 0, signal_ = 0;  // energies
+};
+
 double si_sdr(std::span<const float> reference, std::span<const float> signal);
+
+// STOI resamples to this first.
+inline constexpr int stoi_rate = 10000;
 
 // Short-time objective intelligibility (Taal, Hendriks, Heusdens and Jensen, 2011); 1 is perfect. Throws
 // Error if the reference holds less than 0.4 s of sound.
@@ -32,7 +45,27 @@ struct ComponentChange {
   double speech_gain;         // dB, over the whole signal
 };
 
-// Throws Error if there is no voice segment.
-ComponentChange compare_components(const Components& before, const Components& after, int rate);
+// Takes the signals in pieces.
+class ComponentMeter {
+public:
+  explicit ComponentMeter(int rate);
+
+  // All four have one length.
+  void add(const Components& before, const Components& after);
+  // Throws Error if there is no voice segment.
+  ComponentChange change() const;
+
+private:
+  struct Energies {
+    void add(const Energies& more);
+    ComponentChange change() const;
+
+    double speech, noise, speech_after, noise_after, speech_error;
+  };
+
+  std::size_t segment_frames_;
+  std::size_t frames_ = 0;
+  std::vector<Energies> segments_;
+};
 
 }  // namespace dualmic::offline

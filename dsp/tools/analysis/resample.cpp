@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
 #include <numeric>
 
@@ -13,7 +14,7 @@ namespace {
 constexpr double rejection_db = 60;
 constexpr double kaiser_beta = 0.1102 * (rejection_db - 8.7);
 constexpr double least_zero_crossings = 20 * (rejection_db - 8) / 28.714;  // on each side
-constexpr int most_phases = 512;  // a ratio that needs more is interpolated between them
+constexpr std::size_t most_phases = 512;  // a ratio that needs more is interpolated between them
 
 double windowed_sinc(double t, double zero_crossings) {
   static const double peak = std::cyl_bessel_i(0, kaiser_beta);
@@ -28,57 +29,75 @@ double windowed_sinc(double t, double zero_crossings) {
 
 }  // namespace
 
-Mono resample(std::span<const float> signal, int from_rate, int to_rate) {
-  if (from_rate == to_rate) {
-    return {signal.begin(), signal.end()};
+Resampler::Resampler(int from_rate, int to_rate)
+    : up_(to_rate / std::gcd(from_rate, to_rate)), down_(from_rate / std::gcd(from_rate, to_rate)) {
+  if (up_ == down_) {
+    return;
   }
-  const int up = to_rate / std::gcd(from_rate, to_rate);
-  const int down = from_rate / std::gcd(from_rate, to_rate);
-  const double period = std::max(up, down);
-  const double cutoff = up / period;
+  const auto period = static_cast<double>(std::max(up_, down_));
+  const double cutoff = static_cast<double>(up_) / period;
   const double zero_crossings = std::ceil(least_zero_crossings * period) / period;
-  const std::size_t phases = std::min(up, most_phases);
   const auto reach = static_cast<std::size_t>(zero_crossings / cutoff) + 1;
-  const std::size_t width = 2 * reach + 1;
-  std::vector<float> table((phases + 1) * width);
-  for (std::size_t phase = 0; phase <= phases; ++phase) {
+  phases_ = std::min(up_, most_phases);
+  width_ = 2 * reach + 1;
+  waiting_.resize(reach);
+  table_.resize((phases_ + 1) * width_);
+  for (std::size_t phase = 0; phase <= phases_; ++phase) {
     const double centre =
-        static_cast<double>(reach) + static_cast<double>(phase) / static_cast<double>(phases);
-    for (std::size_t i = 0; i < width; ++i) {
-      table[phase * width + i] = static_cast<float>(
+        static_cast<double>(reach) + static_cast<double>(phase) / static_cast<double>(phases_);
+    for (std::size_t i = 0; i < width_; ++i) {
+      table_[phase * width_ + i] = static_cast<float>(
           cutoff * windowed_sinc(cutoff * (static_cast<double>(i) - centre), zero_crossings));
     }
   }
+}
 
-  Mono padded(signal.size() + width);
-  std::ranges::copy(signal, padded.data() + reach);
-  Mono result((signal.size() * up + down - 1) / down);
-  const double step = static_cast<double>(phases * down) / up;
-  for (std::size_t m = 0; m < result.size(); ++m) {
-    const double position = static_cast<double>(m) * step;
+void Resampler::add(std::span<const float> signal, Mono& output) {
+  if (up_ == down_) {
+    output.insert(output.end(), signal.begin(), signal.end());
+    return;
+  }
+  waiting_.insert(waiting_.end(), signal.begin(), signal.end());
+  taken_ += signal.size();
+  produce(SIZE_MAX, output);
+}
+
+void Resampler::finish(Mono& output) {
+  waiting_.resize(waiting_.size() + width_);
+  produce((taken_ * up_ + down_ - 1) / down_, output);
+}
+
+// Until `end` samples have been made in all, or the input runs out.
+void Resampler::produce(std::size_t end, Mono& output) {
+  const double step = static_cast<double>(phases_ * down_) / static_cast<double>(up_);
+  const std::size_t width = width_;
+  std::size_t first = 0;
+  for (; made_ < end; ++made_) {
+    const double position = static_cast<double>(made_) * step;
     const auto whole = static_cast<std::size_t>(position);
+    first = whole / phases_ - dropped_;
+    if (first + width > waiting_.size()) {
+      break;
+    }
     const auto share = static_cast<float>(position - static_cast<double>(whole));
-    const float* samples = &padded[whole / phases];
-    const float* taps = &table[whole % phases * width];
+    const float* samples = &waiting_[first];
+    const float* taps = &table_[whole % phases_ * width];
     float sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (std::size_t i = 0; i < width; ++i) {
       sum += samples[i] * (taps[i] + share * (taps[i + width] - taps[i]));
     }
-    result[m] = sum;
+    output.push_back(sum);
   }
-  return result;
+  waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(first));
+  dropped_ += first;
 }
 
-Stereo resample(const Stereo& sound, int to_rate) {
-  Stereo result{to_rate};
-  for (const int channel : {0, 1}) {
-    const Mono samples = resample(sound.channel(channel), sound.rate, to_rate);
-    result.samples.resize(2 * samples.size());
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      result.at(i, channel) = samples[i];
-    }
-  }
+Mono resample(std::span<const float> signal, int from_rate, int to_rate) {
+  Resampler resampler(from_rate, to_rate);
+  Mono result;
+  resampler.add(signal, result);
+  resampler.finish(result);
   return result;
 }
 

@@ -12,7 +12,6 @@
 namespace dualmic::offline {
 namespace {
 
-constexpr int stoi_rate = 10000;
 constexpr std::size_t frame_size = 256;
 constexpr std::size_t hop = frame_size / 2;
 constexpr int band_count = 15;  // third octaves

@@ -3,10 +3,11 @@
 #include <atomic>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "beam/backtoback/spatial_filter.h"
 #include "core/error.h"
-#include "tools/analysis/frames.h"
+#include "stft/analyser.h"
 
 namespace dualmic::offline {
 namespace {
@@ -25,32 +26,37 @@ WienerError::WienerError(const Settings& settings, Profile profile, int rate)
       framing_(Framing::nearest(rate, settings.frame_duration, settings.overlap)) {}
 
 // The gain is applied after the beam, so eq. 13 takes the speech and the noise there.
-void WienerError::add_scene(const Stereo& mixture, const Stereo& speech) {
+void WienerError::add_scene(const SceneReader& read) {
   const int bins = framing_.bins();
   const int front = settings_.primary_channel;
   backtoback::BeamPair beams(framing_, profile_);
   beams.update(settings_);
-  std::vector<Spectra> clean(speech.frames() / framing_.hop, {Spectrum(bins), Spectrum(bins)});
+  const FlushDenormals flush;
+  Analyser mixture(framing_);
+  Analyser speech(framing_);
   bool has_speech = false;
-  for_each_numbered_frame(speech, framing_, [&](const Frame& frame, std::size_t hop) {
-    clean[hop] = frame.spectra;
-    has_speech = true;
-  });
   const int facing = looks_front(settings_) ? front : 1 - front;
   Examples scene;
-  for_each_numbered_frame(mixture, framing_, [&](const Frame& frame, std::size_t hop) {
+  for (SceneAudio hop = read(framing_.hop); std::cmp_equal(hop.mixture.frames(), framing_.hop);
+       hop = read(framing_.hop)) {
+    mixture.add(hop.mixture.samples.data(), framing_.hop);
+    speech.add(hop.speech.samples.data(), framing_.hop);
+    const Frame frame = mixture.analyse();
+    const Frame clean = speech.analyse();
+    has_speech |= !clean.silent;
     if (frame.complete) {
       // The beam adapts to the mixture, and the speech goes through that very beam.
       beams.form(frame.spectra[front], frame.spectra[1 - front]);
       const Beam& beam = looks_front(settings_) ? beams.front() : beams.rear();
       Bins gain(bins);
-      for_each_bin(bins, [&, &y1 = clean[hop][facing], &y2 = clean[hop][1 - facing]](int k) {
-        const Complex wanted = y1[k] - beam.canceller[k] * (y2[k] - beam.rtf[k] * y1[k]);
+      for_each_bin(bins, [&, spoken = clean.silent ? 0.0F : 1.0F, &y1 = clean.spectra[facing],
+                          &y2 = clean.spectra[1 - facing]](int k) {
+        const Complex wanted = spoken * (y1[k] - beam.canceller[k] * (y2[k] - beam.rtf[k] * y1[k]));
         gain[k] = norm(wanted) / (norm(wanted) + norm(beam.output[k] - wanted) + tiny_power);
       });
       scene.push_back({frame.spectra[front], frame.spectra[1 - front], std::move(gain)});
     }
-  });
+  }
   if (!has_speech) {
     throw Error("the clean speech is silent");
   }

@@ -7,7 +7,7 @@
 #include "core/framing.h"
 #include "profile/profile.h"
 #include "settings/settings.h"
-#include "tools/analysis/audio.h"
+#include "tools/analysis/scene_reader.h"
 
 namespace dualmic::offline {
 
@@ -22,9 +22,8 @@ public:
   // The settings and the profile fix the framing, the beams and the look.
   WienerError(const Settings& settings, Profile profile, int rate);
 
-  // Both have the rate given above, and one length. Throws Error for a scene too short or silent to learn
-  // from.
-  void add_scene(const Stereo& mixture, const Stereo& speech);
+  // It has the rate given above. Throws Error for a scene too short or silent to learn from.
+  void add_scene(const SceneReader& read);
 
   // Runs the element's spatial filter over every scene, on all cores. Needs at least one scene.
   SplitError measure(const Settings& settings) const;

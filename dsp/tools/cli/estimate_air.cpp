@@ -12,6 +12,9 @@ namespace {
 
 using namespace offline;
 
+// More adds nothing: the clocks' drift is not known well enough to line it up.
+constexpr std::size_t seconds_used = 120;
+
 std::vector<LineChart> charts_of(const Stereo& response) {
   std::vector<LineChart> charts;
   for (const int channel : {0, 1}) {
@@ -65,11 +68,13 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& pat
   overwriting.protect(paths);
   OutputFile file(output, overwriting);
   OptionalOutput picture(plot, overwriting);
-  const Stereo recording = read_stereo(paths[1], pair);
-  const MonoRecording reference = read_mono(paths[0], recording.rate);
+  PieceReader device(paths[1], pair, 0);
+  const std::size_t frames = seconds_used * device.rate();
+  const Stereo recording{device.rate(), device.next(frames)};
+  const Mono reference = PieceReader(paths[0], std::nullopt, recording.rate).next(frames);
   const ResponseEstimate estimate = with_subject(paths[0] + " and " + paths[1], [&] {
     Progress progress("Fitting");
-    return estimate_response(reference.samples, recording, taps, sparsity,
+    return estimate_response(reference, recording, taps, sparsity,
                              [&](double done) { progress.update(done); });
   });
   write_wav(file, estimate.response);
@@ -96,8 +101,9 @@ const Command estimate_air_command{
     .description =
         "REFERENCE is clean speech from a microphone at the talker's mouth, or what a\n"
         "loudspeaker played. RECORDING is the same sound at the device's two microphones.\n"
-        "They may differ in sample rate and clock, and start up to 20 s apart. The result\n"
-        "is a sparse response for 'dualmic simulate --response'.",
+        "They may differ in sample rate and clock, and start up to 20 s apart. The first\n"
+        "two minutes are used. The result is a sparse response for\n"
+        "'dualmic simulate --response'.",
     .example = "dualmic estimate-air -o kitchen.wav --plot kitchen.png headset.wav phone.wav",
     .fewest_arguments = 2,
     .most_arguments = 2,

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "settings/find_named.h"
 #include "settings/parameters.h"
 #include "tools/analysis/enhance.h"
 #include "tools/analysis/synchronise.h"
@@ -7,6 +8,7 @@
 #include "tools/cli/frame/processing_options.h"
 #include "tools/cli/frame/progress.h"
 #include "tools/cli/frame/report.h"
+#include "tools/cli/frame/text.h"
 #include "tools/cli/media/audio_file.h"
 #include "tools/cli/plot/plot.h"
 #include "tools/cli/scene_files.h"
@@ -15,6 +17,12 @@ namespace dualmic::tool {
 namespace {
 
 using namespace offline;
+
+struct Reference {
+  const char* name;
+  bool early;
+};
+constexpr std::array references{Reference{"speech", false}, Reference{"early", true}};
 
 std::vector<Value> mean_row(const Table& table) {
   std::vector<Value> row{"Mean"};
@@ -28,25 +36,57 @@ std::vector<Value> mean_row(const Table& table) {
   return row;
 }
 
-std::vector<Value> evaluate_scene(const std::string& name, const SceneAudio& audio, const Settings& settings,
+// A signal that comes in pieces, kept only at STOI's rate unless it is to be drawn.
+class Gathered {
+public:
+  Gathered(int rate, bool drawn) : drawn_(drawn), resampler_(rate, stoi_rate) {}
+
+  void add(const Mono& piece) {
+    resampler_.add(piece, for_stoi);
+    whole.insert(whole.end(), piece.begin(), drawn_ ? piece.end() : piece.begin());
+  }
+  void finish() { resampler_.finish(for_stoi); }
+
+  Mono for_stoi, whole;
+
+private:
+  bool drawn_;
+  Resampler resampler_;
+};
+
+std::vector<Value> evaluate_scene(const std::string& name, const OpenScene& scene, const Settings& settings,
                                   const Profile& profile, OutputFile* picture) {
-  const int rate = audio.mixture.rate;
-  const Components before = unfiltered_components(audio.mixture, audio.speech, settings);
-  Mono noisy(before.speech.size());
-  std::ranges::transform(before.speech, before.noise, noisy.begin(), std::plus());
-  const EnhancedScene after = enhance_scene(audio.mixture, audio.speech, settings, profile);
-  const ComponentChange change = compare_components(before, after.components, rate);
-  const Mono& clean = before.speech;
+  Gathered clean(scene.rate, picture != nullptr);
+  Gathered noisy = clean;
+  Gathered enhanced = clean;
+  SiSdr sdr_before;
+  SiSdr sdr_after;
+  ComponentMeter meter(scene.rate);
+  enhance_scene(scene.read, scene.rate, settings, profile, [&](const EnhancedScene& piece) {
+    Mono heard(piece.mixture.size());
+    std::ranges::transform(piece.before.speech, piece.before.noise, heard.begin(), std::plus());
+    clean.add(piece.reference);
+    noisy.add(heard);
+    enhanced.add(piece.mixture);
+    sdr_before.add(piece.reference, heard);
+    sdr_after.add(piece.reference, piece.mixture);
+    meter.add(piece.before, piece.after);
+  });
+  for (Gathered* signal : {&clean, &noisy, &enhanced}) {
+    signal->finish();
+  }
+  const ComponentChange change = meter.change();
   if (picture != nullptr) {
     picture->write(draw_spectrograms(
-        picture->path(), {{"Before: " + name, noisy}, {"After", after.mixture}, {"Clean speech", clean}},
-        rate));
+        picture->path(),
+        {{"Before: " + name, noisy.whole}, {"After", enhanced.whole}, {"Clean speech", clean.whole}},
+        scene.rate));
   }
   return {name,
-          stoi(clean, noisy, rate),
-          stoi(clean, after.mixture, rate),
-          si_sdr(clean, noisy),
-          si_sdr(clean, after.mixture),
+          stoi(clean.for_stoi, noisy.for_stoi, stoi_rate),
+          stoi(clean.for_stoi, enhanced.for_stoi, stoi_rate),
+          sdr_before.db(),
+          sdr_after.db(),
           change.segmental_snr_gain,
           change.snr_gain,
           change.speech_distortion,
@@ -54,7 +94,7 @@ std::vector<Value> evaluate_scene(const std::string& name, const SceneAudio& aud
 }
 
 Table evaluate_scenes(const std::vector<SceneFiles>& scenes, const ProcessingOptions& options,
-                      OutputFile* picture) {
+                      bool early_reference, OutputFile* picture) {
   const Profile profile = options.profile();
   const Settings settings = with_tuning(options.settings(), profile.tuning);
   Table table{"scenes",
@@ -69,9 +109,9 @@ Table evaluate_scenes(const std::vector<SceneFiles>& scenes, const ProcessingOpt
                {"speech_gain_db", "Speech dB", 1}}};
   Progress progress("Evaluating");
   for (const SceneFiles& scene : scenes) {
-    const SceneAudio audio = scene.read();
+    const OpenScene opened = scene.open(0, early_reference);
     table.rows.push_back(with_subject(
-        scene.name, [&] { return evaluate_scene(scene.name, audio, settings, profile, picture); }));
+        scene.name, [&] { return evaluate_scene(scene.name, opened, settings, profile, picture); }));
     progress.update(static_cast<double>(table.rows.size()) / static_cast<double>(scenes.size()));
   }
   if (scenes.size() > 1) {
@@ -113,7 +153,8 @@ Table evaluate_files(const std::vector<std::string>& paths, const std::string& c
 }
 
 bool has_processing_option(const CommandLine& line) {
-  bool found = line.given("element") || line.given("preset") || line.given("profile");
+  bool found =
+      line.given("reference") || line.given("element") || line.given("preset") || line.given("profile");
   for (const Method method : {Method::mvdr, Method::back_to_back}) {
     for (const Parameter& parameter : parameters(method)) {
       found = found || line.given(parameter.name);
@@ -128,6 +169,7 @@ struct Invocation final : Job {
 
   std::string clean;
   std::string plot;
+  bool early_reference = false;
   ProcessingOptions options;
   Overwriting overwriting;
   Report report;
@@ -135,6 +177,10 @@ struct Invocation final : Job {
 
 Invocation::Invocation(CommandLine& line) : options(line), overwriting(line), report(line) {
   line.add({"clean", "FILE", "Score each FILE as it is against this clean speech"}, clean);
+  line.add_handler(
+      {"reference", alternatives(references),
+       "Score against all the speech (the default), or NAME.early.wav, which is fair to dereverberation"},
+      [this](const std::string& name) { early_reference = find_named(references, name, "reference").early; });
   line.add({"plot", "FILE", "Draw the spectrograms, as PNG or SVG"}, plot);
 }
 
@@ -153,7 +199,8 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& wor
   }
   OptionalOutput picture(plot, overwriting);
   OutputFile* target = picture ? &*picture : nullptr;
-  report.add(as_they_are ? evaluate_files(words, clean, target) : evaluate_scenes(scenes, options, target));
+  report.add(as_they_are ? evaluate_files(words, clean, target)
+                         : evaluate_scenes(scenes, options, early_reference, target));
   if (picture) {
     picture->commit();
   }
@@ -174,7 +221,7 @@ const Command evaluate_command{
         "\n"
         "With --clean, the first channel of any file is scored, after its delay is removed.",
     .example =
-        "dualmic evaluate --profile laptop --plot cafe.png cafe.mix.wav\n"
+        "dualmic evaluate --reference early --plot cafe.png cafe.mix.wav\n"
         "dualmic evaluate --clean cafe.speech.wav cafe.mix.wav processed.flac",
     .fewest_arguments = 1,
     .most_arguments = Command::any_number,

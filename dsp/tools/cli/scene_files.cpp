@@ -3,14 +3,13 @@
 #include <filesystem>
 #include <set>
 
-#include "tools/cli/frame/text.h"
 #include "tools/cli/media/audio_file.h"
 
 namespace dualmic::tool {
 namespace {
 
 std::string scene_name(const std::string& word) {
-  for (const std::string_view ending : {".mix.wav", ".speech.wav", ".noise.wav"}) {
+  for (const std::string_view ending : {".mix.wav", ".speech.wav", ".early.wav", ".noise.wav"}) {
     if (word.ends_with(ending)) {
       return word.substr(0, word.size() - ending.size());
     }
@@ -23,14 +22,29 @@ std::string scene_name(const std::string& word) {
 
 }  // namespace
 
-SceneAudio SceneFiles::read(int rate) const {
-  SceneAudio audio{read_stereo(mixture, {}, rate)};
-  audio.speech = read_stereo(speech, {}, audio.mixture.rate);
-  if (audio.speech.frames() != audio.mixture.frames()) {
-    throw Error(formatted("%s: it has %zu frames, but the mixture has %zu", speech.c_str(),
-                          audio.speech.frames(), audio.mixture.frames()));
-  }
-  return audio;
+OpenScene SceneFiles::open(int rate, bool early_reference) const {
+  const auto reader = [&rate](const std::string& path) {
+    auto made = std::make_shared<PieceReader>(path, ChannelChoice{}, rate);
+    rate = made->rate();
+    return made;
+  };
+  const std::array readers{reader(mixture), reader(speech), early_reference ? reader(early) : nullptr};
+  const auto read = [files = *this, readers, rate](std::size_t frames) {
+    offline::SceneAudio audio{{rate, readers[0]->next(frames)}};
+    const auto part = [&](PieceReader& from, const std::string& path) {
+      offline::Stereo sound{rate, from.next(frames)};
+      if (sound.frames() != audio.mixture.frames()) {
+        throw Error(path + ": it is not as long as the mixture");
+      }
+      return sound;
+    };
+    audio.speech = part(*readers[1], files.speech);
+    if (readers[2] != nullptr) {
+      audio.reference = part(*readers[2], files.early);
+    }
+    return audio;
+  };
+  return {read, rate, readers[0]->expected_frames()};
 }
 
 std::vector<SceneFiles> scenes_named(const std::vector<std::string>& words, Overwriting& overwriting) {
@@ -39,8 +53,9 @@ std::vector<SceneFiles> scenes_named(const std::vector<std::string>& words, Over
   for (const std::string& word : words) {
     const std::string name = scene_name(word);
     if (seen.insert(name).second) {
-      scenes.push_back({name, name + ".mix.wav", name + ".speech.wav"});
-      overwriting.protect({scenes.back().mixture, scenes.back().speech, name + ".noise.wav"});
+      scenes.push_back({name, name + ".mix.wav", name + ".speech.wav", name + ".early.wav"});
+      overwriting.protect(
+          {scenes.back().mixture, scenes.back().speech, scenes.back().early, name + ".noise.wav"});
     }
   }
   return scenes;

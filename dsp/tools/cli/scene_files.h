@@ -1,23 +1,25 @@
-// A scene on disk: NAME.mix.wav and NAME.speech.wav, as `simulate` writes them.
+// A scene on disk: NAME.mix.wav, NAME.speech.wav and perhaps NAME.early.wav, as `simulate` writes them.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "tools/analysis/audio.h"
+#include "tools/analysis/scene_reader.h"
 #include "tools/cli/frame/output_file.h"
 
 namespace dualmic::tool {
 
-struct SceneAudio {
-  offline::Stereo mixture, speech;
+struct OpenScene {
+  offline::SceneReader read;  // throws Error unless the parts have one length
+  int rate;
+  std::size_t expected_frames;
 };
 
 struct SceneFiles {
-  // A `rate` other than 0 resamples. Throws Error unless the parts have one length.
-  SceneAudio read(int rate = 0) const;
+  // A `rate` other than 0 resamples. With `early_reference`, that file is read too.
+  OpenScene open(int rate, bool early_reference = false) const;
 
-  std::string name, mixture, speech;
+  std::string name, mixture, speech, early;
 };
 
 // Each word is a scene's NAME or any of its files, so that NAME.* serves; a scene counts once. Their files

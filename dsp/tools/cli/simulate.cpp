@@ -10,7 +10,7 @@
 #include "tools/cli/frame/report.h"
 #include "tools/cli/frame/text.h"
 #include "tools/cli/media/audio_file.h"
-#include "tools/simulation/scene.h"
+#include "tools/simulation/long_scene.h"
 #include "tools/simulation/setups.h"
 
 namespace dualmic::tool {
@@ -20,10 +20,11 @@ using namespace offline;
 
 constexpr double not_given = NAN;
 constexpr double speech_level_db = -30;
-constexpr double highest_peak = 0.9;
+constexpr std::size_t longest_made_noise_seconds = 120;  // it is then looped
+constexpr int diffuse_excerpts = 4;
 constexpr double pause_seconds = 0.4;
 constexpr double steady_corner_hz = 500;
-constexpr std::size_t most_frames = most_frames_in_memory / 2;  // several copies are held
+constexpr std::size_t most_frames = most_frames_in_memory;
 constexpr std::size_t longest_response_seconds = 30;
 
 enum class NoiseField { diffuse, point, recorded };
@@ -129,9 +130,12 @@ Stereo read_response(const std::string& path, int rate) {
 MonoRecording read_speech(const std::vector<std::string>& paths, int rate) {
   MonoRecording speech{rate, {}};
   for (const std::string& path : paths) {
-    const MonoRecording utterance = read_sound(path, speech.rate);
-    speech.rate = utterance.rate;
-    speech.samples.insert(speech.samples.end(), utterance.samples.begin(), utterance.samples.end());
+    MonoRecording utterance = read_sound(path, speech.rate);
+    if (speech.samples.empty()) {
+      speech = std::move(utterance);
+    } else {
+      speech.samples.insert(speech.samples.end(), utterance.samples.begin(), utterance.samples.end());
+    }
     speech.samples.resize(speech.samples.size() + std::lround(pause_seconds * speech.rate));
     if (speech.samples.size() > most_frames) {
       throw Error(formatted("%s: a scene at %d Hz holds at most %zu minutes of speech", path.c_str(),
@@ -142,6 +146,7 @@ MonoRecording read_speech(const std::vector<std::string>& paths, int rate) {
 }
 
 Mono noise_source(const Recipe& recipe, const MonoRecording& speech, std::size_t frames, Random& random) {
+  frames = std::min(frames, longest_made_noise_seconds * speech.rate);
   if (recipe.noise == "babble") {
     return babble(speech.samples, frames, random);
   }
@@ -152,20 +157,16 @@ Mono noise_source(const Recipe& recipe, const MonoRecording& speech, std::size_t
   return read_sound(recipe.noise, speech.rate).samples;
 }
 
-Stereo recorded_noise(const std::string& path, int rate, std::size_t frames, Random& random) {
-  const Stereo recording = read_two_channels(path, rate);
-  const std::size_t start = random.index(recording.frames());
-  Stereo noise{rate, std::vector<float>(2 * frames)};
-  for (std::size_t i = 0; i < noise.samples.size(); ++i) {
-    noise.samples[i] = recording.samples[(2 * start + i) % recording.samples.size()];
-  }
-  return noise;
-}
+// What a scene's sounds refer to.
+struct Material {
+  MonoRecording speech;
+  Mono noise;
+  Stereo recorded_noise;
+};
 
 // The room and the talker are drawn first, so a seed gives the same speech whatever the noise.
-Scene render(const Recipe& recipe, const MonoRecording& speech) {
-  Progress progress("Simulating");
-  const int rate = speech.rate;
+LongScene compose(const Recipe& recipe, Material& material) {
+  const int rate = material.speech.rate;
   const Setup setup = recipe.setup();
   Random random(recipe.seed);
   const Room room = recipe.t60 > 0 ? Room::random(recipe.t60, random) : Room::free_field();
@@ -174,36 +175,65 @@ Scene render(const Recipe& recipe, const MonoRecording& speech) {
                             : read_response(measured, rate);
   };
 
-  Mono utterances(std::lround(recipe.lead_in * rate));
-  utterances.insert(utterances.end(), speech.samples.begin(), speech.samples.end());
-  const std::size_t frames = utterances.size();
-  Scene scene = quiet_scene(convolve(utterances, response(recipe.response, setup.talker), frames));
-  if (!recipe.keep_level) {
-    scene.speech.scale(std::sqrt(power_from_db(speech_level_db) / scene.speech.power(0)));
-  }
-  scene.add_noise(sensor_noise(rate, frames, random), recipe.sensor_snr_db);
-  progress.update(0.25);
+  const Mono& words = material.speech.samples;
+  const std::size_t start = std::lround(recipe.lead_in * rate);
+  const Stereo talker = response(recipe.response, setup.talker);
+  LongScene scene{start + words.size(), played_once(words, start, talker),
+                  played_once(words, start, early_part_of(talker))};
+  scene.noises.push_back({hiss(rate, random), recipe.sensor_snr_db});
   if (recipe.noise == "none") {
     return scene;
   }
+  std::vector<Sound> sounds;
   if (recipe.field == NoiseField::recorded) {
-    scene.add_noise(recorded_noise(recipe.noise, rate, frames, random), recipe.snr_db);
-    return scene;
+    material.recorded_noise = read_two_channels(recipe.noise, rate);
+    sounds.push_back(looped(material.recorded_noise, random));
+  } else {
+    material.noise = noise_source(recipe, material.speech, scene.frames, random);
+    const bool point = recipe.field == NoiseField::point;
+    for (int i = 0; i < (point ? 1 : diffuse_excerpts); ++i) {
+      Stereo path = point ? response(recipe.noise_response, setup.interferer)
+                          : diffuse_response(setup.device, rate, random);
+      sounds.push_back(played_in_a_loop(material.noise, std::move(path), random));
+    }
   }
-  const Mono source = noise_source(recipe, speech, frames, random);
-  scene.add_noise(recipe.field == NoiseField::point
-                      ? point_noise(source, response(recipe.noise_response, setup.interferer), frames, random)
-                      : diffuse_noise(source, setup.device, rate, frames, random),
-                  recipe.snr_db);
+  scene.noises.push_back({sum_of(std::move(sounds)), recipe.snr_db});
   return scene;
 }
 
-void keep_from_clipping(Scene& scene) {
-  const auto [lowest, highest] = std::ranges::minmax(scene.mixture().samples);
-  const double gain = std::min(1.0, highest_peak / std::max(-lowest, highest));
-  scene.speech.scale(gain);
-  scene.noise.scale(gain);
-}
+// The files of a scene, as they are written.
+class SceneWriter {
+public:
+  SceneWriter(const std::string& name, const Overwriting& overwriting)
+      : files_{OutputFile(name + ".mix.wav", overwriting), OutputFile(name + ".speech.wav", overwriting),
+               OutputFile(name + ".early.wav", overwriting), OutputFile(name + ".noise.wav", overwriting)} {}
+
+  void write(const LongScene::Piece& piece) {
+    const Stereo mixture = piece.parts.mixture();
+    const std::array parts{&mixture, &piece.parts.speech, &piece.early, &piece.parts.noise};
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (i == writers_.size()) {
+        writers_.emplace_back(files_.at(i), 2, mixture.rate);
+      }
+      writers_[i].write(parts.at(i)->samples);
+    }
+    speech_energy_ += piece.parts.speech.power(0) * static_cast<double>(mixture.frames());
+    noise_energy_ += piece.parts.noise.power(0) * static_cast<double>(mixture.frames());
+  }
+
+  void commit() {
+    std::ranges::for_each(writers_, &WavWriter::finish);
+    std::ranges::for_each(files_, &OutputFile::commit);
+  }
+
+  const std::string& mixture_path() const { return files_[0].path(); }
+  double snr_db() const { return db_from_power(speech_energy_ / noise_energy_); }
+
+private:
+  std::array<OutputFile, 4> files_;
+  std::vector<WavWriter> writers_;
+  double speech_energy_ = 0, noise_energy_ = 0;
+};
 
 struct Invocation final : Job {
   explicit Invocation(CommandLine& line);
@@ -216,7 +246,7 @@ struct Invocation final : Job {
 };
 
 Invocation::Invocation(CommandLine& line) : overwriting(line), report(line) {
-  line.add({"output", "NAME", "Writes NAME.mix.wav, NAME.speech.wav and NAME.noise.wav", 'o'}, name);
+  line.add({"output", "NAME", "Writes NAME.mix.wav, .speech.wav, .early.wav and .noise.wav", 'o'}, name);
   recipe.add_options(line);
 }
 
@@ -231,21 +261,21 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& pat
 
   overwriting.protect(paths);
   overwriting.protect({recipe.response, recipe.noise, recipe.noise_response});
-  OutputFile mix_file(name + ".mix.wav", overwriting);
-  OutputFile speech_file(name + ".speech.wav", overwriting);
-  OutputFile noise_file(name + ".noise.wav", overwriting);
-  Scene scene = render(recipe, read_speech(paths, recipe.rate));
-  keep_from_clipping(scene);
-  write_wav(mix_file, scene.mixture());
-  write_wav(speech_file, scene.speech);
-  write_wav(noise_file, scene.noise);
-  for (OutputFile* file : {&mix_file, &speech_file, &noise_file}) {
-    file->commit();
+  SceneWriter writer(name, overwriting);
+  Material material{read_speech(paths, recipe.rate)};
+  const LongScene scene = compose(recipe, material);
+  {
+    Progress progress("Simulating");
+    scene.render(
+        recipe.keep_level ? std::nullopt : std::optional(power_from_db(speech_level_db)),
+        [&](const LongScene::Piece& piece) { writer.write(piece); },
+        [&](double done) { progress.update(done); });
   }
+  writer.commit();
 
-  report.add({"mix", "Mixture"}, mix_file.path());
-  report.add({"seconds", "Length (s)", 1}, static_cast<double>(scene.speech.frames()) / scene.speech.rate);
-  report.add({"snr_db", "SNR (dB)", 1}, db_from_power(scene.speech.power(0) / scene.noise.power(0)));
+  report.add({"mix", "Mixture"}, writer.mixture_path());
+  report.add({"seconds", "Length (s)", 1}, static_cast<double>(scene.frames) / material.speech.rate);
+  report.add({"snr_db", "SNR (dB)", 1}, writer.snr_db());
   report.print();
   return exit_code::success;
 }
@@ -259,7 +289,8 @@ const Command simulate_command{
     .description =
         "The first channel of each SPEECH file is spoken in turn to a simulated device in\n"
         "a simulated room, or through a measured response. The mixture is the sum of the\n"
-        "other two files. The same options always give the same scene.",
+        "speech and the noise. The early file is the speech without its late\n"
+        "reverberation. The same options always give the same scene.",
     .example =
         "dualmic simulate -o cafe --device close-talk --noise babble --snr 0 speech.wav\n"
         "dualmic simulate -o fan --noise fan.flac --noise-direction 30 speech.wav",

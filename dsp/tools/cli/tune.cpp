@@ -38,13 +38,13 @@ std::vector<SpatialFeature> features_named(const std::string& list) {
 double add_scenes(WienerError& error, const std::vector<SceneFiles>& scenes) {
   double minutes = 0;
   for (const SceneFiles& scene : scenes) {
-    const SceneAudio audio = scene.read(tuning_rate);
-    minutes += static_cast<double>(audio.mixture.frames()) / tuning_rate / 60;
+    const OpenScene opened = scene.open(tuning_rate);
+    minutes += static_cast<double>(opened.expected_frames) / tuning_rate / 60;
     if (minutes > most_minutes) {
       throw Error(formatted("%s: the scenes last longer than the limit of %g minutes", scene.mixture.c_str(),
                             most_minutes));
     }
-    with_subject(scene.name, [&] { error.add_scene(audio.mixture, audio.speech); });
+    with_subject(scene.name, [&] { error.add_scene(opened.read); });
   }
   return minutes;
 }

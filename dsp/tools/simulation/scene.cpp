@@ -24,13 +24,9 @@ Scene quiet_scene(Stereo speech) {
   return {std::move(speech), std::move(silence)};
 }
 
-Mono excerpt(std::span<const float> recording, std::size_t frames, Random& random) {
+Mono excerpt_from(std::span<const float> recording, std::size_t start, std::size_t frames) {
   Mono result(frames);
-  if (recording.empty()) {
-    return result;
-  }
-  std::size_t from = random.index(recording.size());
-  for (std::size_t done = 0; done < frames; from = 0) {
+  for (std::size_t done = 0, from = start % recording.size(); done < frames; from = 0) {
     const std::size_t count = std::min(frames - done, recording.size() - from);
     std::copy_n(&recording[from], count, &result[done]);
     done += count;
@@ -38,12 +34,19 @@ Mono excerpt(std::span<const float> recording, std::size_t frames, Random& rando
   return result;
 }
 
-Stereo point_noise(std::span<const float> recording, const Stereo& response, std::size_t frames,
-                   Random& random) {
-  const std::size_t build_up = response.frames();
-  Stereo heard = convolve(excerpt(recording, frames + build_up, random), response, frames + build_up);
+Mono excerpt(std::span<const float> recording, std::size_t frames, Random& random) {
+  return recording.empty() ? Mono(frames) : excerpt_from(recording, random.index(recording.size()), frames);
+}
+
+Stereo after_build_up(std::span<const float> signal, const Stereo& response) {
+  Stereo heard = convolve(signal, response, signal.size());
   heard.samples.erase(heard.samples.begin(), heard.samples.begin() + std::ssize(response.samples));
   return heard;
+}
+
+Stereo point_noise(std::span<const float> recording, const Stereo& response, std::size_t frames,
+                   Random& random) {
+  return after_build_up(excerpt(recording, frames + response.frames(), random), response);
 }
 
 Stereo diffuse_noise(std::span<const float> recording, const Device& device, int rate, std::size_t frames,

@@ -17,9 +17,12 @@ struct Scene {
 // A scene with no noise yet.
 Scene quiet_scene(Stereo speech);
 
-// `frames` samples from a random point of a recording, looped if need be.
+// `frames` samples of a recording, looped if need be: from a given point, or a random one.
+Mono excerpt_from(std::span<const float> recording, std::size_t start, std::size_t frames);
 Mono excerpt(std::span<const float> recording, std::size_t frames, Random& random);
 
+// A signal through a response, less as many frames at the start as the response has.
+Stereo after_build_up(std::span<const float> signal, const Stereo& response);
 // A recording through a response, already sounding at the first frame.
 Stereo point_noise(std::span<const float> recording, const Stereo& response, std::size_t frames,
                    Random& random);

@@ -1,7 +1,8 @@
 #include "tools/cli/frame/output_file.h"
 
 #include <fcntl.h>
-#include <glib-unix.h>
+#include <glib.h>
+#include <semaphore.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,25 +33,35 @@ Temporaries& temporaries() {
 }
 
 std::atomic<bool> may_finish = false;
-std::atomic<std::int64_t> first_signal_time = 0;
-// Programs such as timeout send one signal twice.
-constexpr std::int64_t same_signal_microseconds = 200'000;
+std::atomic<int> latest_signal = 0;
+sem_t signals;
 
-gboolean end_by_signal(gpointer data) {
-  if (may_finish && first_signal_time == 0) {
-    first_signal_time = g_get_monotonic_time();
+void note_signal(int number) {
+  latest_signal = number;
+  sem_post(&signals);
+}
+
+void wait_for_signal() {
+  while (sem_wait(&signals) != 0) {
   }
-  if (may_finish && g_get_monotonic_time() - first_signal_time < same_signal_microseconds) {
-    return G_SOURCE_CONTINUE;
+}
+
+void end_by_signal() {
+  wait_for_signal();
+  if (may_finish) {
+    // Programs such as timeout send one signal twice.
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    while (sem_trywait(&signals) == 0) {
+    }
+    wait_for_signal();
   }
   const std::lock_guard lock(temporaries().mutex);
   for (const auto& [target, path] : temporaries().by_target) {
     unlink(path.c_str());
   }
   tell("interrupted; unfinished files were removed");
-  std::signal(GPOINTER_TO_INT(data), SIG_DFL);
-  std::raise(GPOINTER_TO_INT(data));
-  return G_SOURCE_REMOVE;
+  std::signal(latest_signal, SIG_DFL);
+  std::raise(latest_signal);
 }
 
 }  // namespace
@@ -137,21 +148,23 @@ void OutputFile::commit() {
 
 void finish_on_interruption() { may_finish = true; }
 
-bool asked_to_finish() { return first_signal_time != 0; }
+bool asked_to_finish() { return may_finish && latest_signal != 0; }
 
 void remove_outputs_on_interruption() {
   // Passing the limit on a file's size is then a write error, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-  GMainContext* context = g_main_context_new();
+  sem_init(&signals, 0, 0);
+  try {
+    std::thread(end_by_signal).detach();
+  } catch (const std::system_error&) {  // no room for its stack
+    throw std::bad_alloc();
+  }
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     // What nohup or the shell has told us to ignore stays ignored.
     if (std::signal(number, SIG_IGN) != SIG_IGN) {
-      g_autoptr(GSource) source = g_unix_signal_source_new(number);
-      g_source_set_callback(source, end_by_signal, GINT_TO_POINTER(number), nullptr);
-      g_source_attach(source, context);
+      std::signal(number, note_signal);
     }
   }
-  std::thread([context] { g_main_loop_run(g_main_loop_new(context, FALSE)); }).detach();
 }
 
 }  // namespace dualmic::tool
