@@ -15,7 +15,9 @@ plugin_env = environment({
 })
 
 subdir('elements')
-subdir('bench')
+if build_ladspa
+  subdir('bench')
+endif
 subdir('stress')
 if build_tools
   subdir('tool')

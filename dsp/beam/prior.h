@@ -2,7 +2,7 @@
 
 #include "core/covariance.h"
 #include "core/framing.h"
-#include "profile/profile.h"
+#include "profile/geometry.h"
 
 namespace dualmic {
 
@@ -66,9 +66,19 @@ struct Prior {
     for_each_bin(bins, [this](int k) { set(k, {}, 1); });
   }
 
-  // From anything that statistics_at() takes.
-  template <class Source>
-  void sample(const Source& source, const Framing& framing) {
+  void model(const Geometry& geometry, const Framing& framing) {
+    for_each_bin(
+        bins, [this, model = GeometryModel(geometry), bin_hz = static_cast<float>(framing.bin_hz())](int k) {
+          const GeometryModel::Point point = model.at(static_cast<float>(k) * bin_hz);
+          mean.set(k, point.mean);
+          between.set(k, {point.between, 0, point.between});
+          within.set(k, {point.within, 0, point.within});
+          leak[k] = 2 * (point.between + point.within);
+          spread[k] = 2 * point.between;
+        });
+  }
+
+  void sample(const RtfPrior& source, const Framing& framing) {
     const auto single = [](const RtfCovariance& c) {
       return Symmetric{static_cast<float>(c.real), static_cast<float>(c.cross),
                        static_cast<float>(c.imaginary)};

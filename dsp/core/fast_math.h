@@ -89,4 +89,21 @@ constexpr Complex conj(Complex a) { return {a.re, -a.im}; }
 constexpr float norm(Complex a) { return a.re * a.re + a.im * a.im; }
 constexpr Complex mix(Complex from, Complex to, float share) { return from + share * (to - from); }
 
+// exp(j radians). The error is below 4e-7, besides the rounding of the angle.
+inline Complex fast_phasor(float radians) {
+  constexpr float pi = std::numbers::pi_v<float>;
+  const auto half_turns = static_cast<std::int32_t>(radians / pi + std::copysign(0.5F, radians));
+  const float x = radians - pi * static_cast<float>(half_turns);
+  const float s = x * x;
+  const auto term = [s](float divisor, float rest) {
+    return 1 - s * (1 / divisor) * rest;
+  };  // of Taylor's series
+  const Complex near{term(2, term(12, term(30, term(56, term(90, term(132, 1)))))),
+                     x * term(6, term(20, term(42, term(72, term(110, 1)))))};
+  return static_cast<float>(1 - 2 * (half_turns & 1)) * near;
+}
+
+// sin(x) / x, for x that is not negative.
+inline float fast_sinc(float x) { return fast_phasor(x + 1e-9F).im / (x + 1e-9F); }
+
 }  // namespace dualmic

@@ -13,19 +13,18 @@ constexpr float first_share = 0.5F;  // of their power is taken for noise, since
 }  // namespace
 
 NoiseFloor::NoiseFloor(const Framing& framing)
-    : bins_(framing.bins()),
-      rate_(smoothing(framing.hop_seconds(), power_seconds)),
+    : rate_(smoothing(framing.hop_seconds(), power_seconds)),
       presence_rate_(smoothing(framing.hop_seconds(), presence_seconds)),
       first_frames_(static_cast<int>(first_seconds / framing.hop_seconds())),
-      power_(bins_),
-      mean_presence_(bins_) {}
+      power_(framing.bins()),
+      mean_presence_(framing.bins()) {}
 
-void NoiseFloor::track(const Spectrum& spectrum) {
+void NoiseFloor::track(const Spectrum& spectrum, int bins) {
   const bool starting = frames_ < first_frames_;
   frames_ += starting ? 1 : 0;
   const float rate = starting ? 1 / static_cast<float>(frames_) : rate_;
   const float trust = starting ? 0 : 1;
-  for_each_bin(bins_, [&, rate, trust, presence_rate = presence_rate_](int k) {
+  for_each_bin(bins, [&, rate, trust, presence_rate = presence_rate_](int k) {
     const float power = mix(first_share, 1, trust) * norm(spectrum[k]);
     const float snr = power / (power_[k] + tiny_power);
     const float presence = trust / (1 + (1 + typical_snr) * fast_exp(-snr * typical_snr / (1 + typical_snr)));

@@ -11,12 +11,12 @@ class NoiseFloor {
 public:
   explicit NoiseFloor(const Framing& framing);
 
-  void track(const Spectrum& spectrum);
+  // Of the lowest `bins` bins.
+  void track(const Spectrum& spectrum, int bins);
 
   const Bins& power() const { return power_; }
 
 private:
-  int bins_;
   float rate_, presence_rate_;
   int first_frames_;
   int frames_ = 0;

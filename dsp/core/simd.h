@@ -18,6 +18,14 @@ extern const InstructionSet instruction_set;
 template <int Count>
 using Lanes = std::integral_constant<int, Count>;
 
+// For kernels that must keep their sums in registers.
+template <int Width, class Value>
+struct VectorOf {
+  using Type [[gnu::vector_size(Width * sizeof(Value)), gnu::aligned(sizeof(Value)), gnu::may_alias]] = Value;
+};
+template <int Width>
+using Floats = typename VectorOf<Width, float>::Type;
+
 // Kept out of line, under these names, for the test that disassembles them.
 template <class Kernel>
 [[gnu::flatten, gnu::noinline]] void kernel_baseline(const Kernel kernel) {

@@ -5,10 +5,9 @@ namespace dualmic {
 using backtoback::Look;
 
 BackToBackProcessor::BackToBackProcessor(const Framing& framing, const Profile& profile)
-    : bins_(framing.bins()),
-      tracking_(Settings::defaults(Method::mvdr).mvdr),
+    : tracking_(Settings::defaults(Method::mvdr).mvdr),
       beams_(framing, profile),
-      aim_(neural::covered_bins(framing)),
+      aim_(framing.speech_bins()),
       spatial_filter_(framing),
       sides_{Side(framing), Side(framing)},
       mix_limiter_(framing) {
@@ -27,7 +26,6 @@ void BackToBackProcessor::update(const Settings& settings) {
   use_spatial_filter_ = settings.back_to_back.spatial_filter;
   use_network_ = settings.post_filter == PostFilterKind::learned;
   beams_.update(settings);
-  beams_.limit_to(use_network_ ? aim_.bins : bins_);
   spatial_filter_.update(settings);
   for (Side* side : {&sides_.front, &sides_.rear}) {
     side->learned.update(tracking_, settings.max_attenuation);

@@ -34,7 +34,6 @@ private:
   void filter_side(bool front, const Spectrum& facing, const Spectrum& opposite, Filter& filter);
   bool reporting_front() const;
 
-  int bins_;
   backtoback::Look look_ = backtoback::Look::front;
   bool use_spatial_filter_ = false;
   bool use_network_ = false;

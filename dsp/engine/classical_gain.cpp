@@ -3,7 +3,12 @@
 namespace dualmic {
 
 ClassicalGain::ClassicalGain(const Framing& framing)
-    : bins_(framing.bins()), omlsa_(framing), gains_(bins_), no_beam_(bins_) {}
+    : framing_(framing),
+      omlsa_(framing),
+      maps_(shared_table<neural::BandMaps>(framing)),
+      top_octave_(framing),
+      gains_(framing.bins()),
+      no_beam_(framing.bins()) {}
 
 void ClassicalGain::update(const Settings& settings, bool keep_all) {
   use_omlsa_ = settings.post_filter == PostFilterKind::omlsa;
@@ -13,14 +18,21 @@ void ClassicalGain::update(const Settings& settings, bool keep_all) {
 
 void ClassicalGain::apply(const Spectrum& y1, const Beam& beam, const Bins* spatial_probability,
                           Filter& filter) {
-  if (use_omlsa_) {
-    omlsa_.estimate(y1, beam, spatial_probability, keep_all_, gains_.gain);
-  } else if (spatial_probability != nullptr) {
-    gains_.gain = *spatial_probability;
-  } else {
-    gains_.gain.fill(1);
+  if (!use_omlsa_) {
+    if (spatial_probability == nullptr) {
+      gains_.gain.fill(1);
+    }
+    compose_filter(framing_.bins(), beam, spatial_probability != nullptr ? *spatial_probability : gains_.gain,
+                   gains_.beam_share, floor_, filter);
+    return;
   }
-  compose_filter(bins_, beam, gains_, floor_, filter);
+  omlsa_.estimate(y1, beam, spatial_probability, keep_all_, gains_.gain);
+  compose_filter(framing_.speech_bins(), beam, gains_.gain, gains_.beam_share, floor_, filter);
+  if (framing_.speech_bins() < framing_.bins()) {
+    neural::BandRows<1> in_bands;
+    maps_->to_bands.apply<1>({gains_.gain.data(), 0}, {in_bands.values, 0});
+    top_octave_.extend(in_bands.values, y1, floor_, filter);
+  }
 }
 
 void ClassicalGain::apply(const Spectrum& y1, Filter& filter) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mask/neural/top_octave.h"
 #include "mask/omlsa/omlsa.h"
 #include "settings/settings.h"
 
@@ -13,6 +14,7 @@ public:
   // With `keep_all`, a sound is not taken for noise because of where it comes from.
   void update(const Settings& settings, bool keep_all);
   // `spatial_probability` is the back-to-back paper's eq. 12, or null. The filter's first input is `y1`.
+  // omlsa needs the beam only in Framing::speech_bins().
   void apply(const Spectrum& y1, const Beam& beam, const Bins* spatial_probability, Filter& filter);
   // The same for one microphone.
   void apply(const Spectrum& y1, Filter& filter);
@@ -21,11 +23,13 @@ public:
   const Bins* presence() const { return use_omlsa_ ? &omlsa_.presence() : nullptr; }
 
 private:
-  int bins_;
+  Framing framing_;
   bool use_omlsa_ = false;
   bool keep_all_ = false;
   float floor_ = 0;
   Omlsa omlsa_;
+  std::shared_ptr<const neural::BandMaps> maps_;
+  neural::TopOctave top_octave_;
   Gains gains_;
   Beam no_beam_;
 };

@@ -41,6 +41,7 @@ void Enhancer::reset() {
   stages_ = std::make_unique<Stages>(settings_, framing_, profile_);
   held_ = 0;
   update(settings_);
+  stages_->processor->update(settings_);  // the first design is the slowest
 }
 
 void Enhancer::update(const Settings& settings) {
@@ -49,7 +50,7 @@ void Enhancer::update(const Settings& settings) {
   settings_.input_channels = pair;
   stages_->analyser.set_remove_offset(!settings_.bypass);
   stages_->watch.monitor.update(settings_, profile_);
-  stages_->processor->update(settings_);
+  stages_->settings_changed = true;
 }
 
 void Enhancer::set_passthrough(bool both) {
@@ -123,6 +124,9 @@ void Enhancer::add_image(const faults::Microphones& microphones) {
 
 void Enhancer::design_filters(const Frame& frame, bool with_image) {
   Stages& stages = *stages_;
+  if (std::exchange(stages.settings_changed, false)) {
+    stages.processor->update(settings_);
+  }
   const faults::Microphones microphones = stages.repair.repair(frame.spectra, remedy());
   stages.filters.layout = OutputLayout::same;
   stages.processor->process(microphones.reference, microphones.other, stages.filters);

@@ -71,8 +71,9 @@ private:
     std::unique_ptr<Processor> processor;
     std::optional<StereoImage> image;
     Synthesiser synthesiser;
-    OutputFilters filters;      // held through frames that are not complete
-    OutputFilters passthrough;  // of the primary channel, or of both for a stereo image
+    OutputFilters filters;          // held through frames that are not complete
+    OutputFilters passthrough;      // of the primary channel, or of both for a stereo image
+    bool settings_changed = false;  // the processor takes them once a hop, however often they change
     bool has_filters = false;
     bool rejected_samples = false;
   };

@@ -5,11 +5,11 @@ namespace dualmic {
 using mvdr::Voices;
 
 LearnedChain::LearnedChain(const Framing& framing, bool two_sided)
-    : bins_(neural::covered_bins(framing)),
+    : bins_(framing.speech_bins()),
       two_sided_(two_sided),
       aim_(bins_),
       silence_(bins_),
-      to_bins_(neural::BandedMatrix::bands_to_bins(framing)),
+      maps_(shared_table<neural::BandMaps>(framing)),
       network_(framing),
       presence_features_(framing),
       selector_(framing),
@@ -46,7 +46,7 @@ void LearnedChain::process(const Spectrum& y1, const Spectrum* y2, Hints hints, 
                                               : beamformer_.steer(y1, second, presence_);
   const float* band_gain =
       estimate_gains({y1, second, pair, beam, beamformer_.noise(), beamformer_.prior()}, selection);
-  compose_filter(bins_, beam, gains_, floor_, filter);
+  compose_filter(bins_, beam, gains_.gain, gains_.beam_share, floor_, filter);
   top_octave_.extend(band_gain, y1, floor_, filter);
 }
 
@@ -61,7 +61,7 @@ const neural::Selection& LearnedChain::estimate_presence(const Spectrum& y1, con
   const auto& masks = network_.presence(presence_features_.signal(), presence_features_.aim());
   const neural::Selection& selection = selector_.select(masks, presence_features_.levels(), request);
 
-  to_bins_.apply<1>({selection.talker.values, 0}, {presence_.talker.data(), 0});
+  maps_->to_bins.apply<1>({selection.talker.values, 0}, {presence_.talker.data(), 0});
   for_each_bin(bins_, [this](int k) {
     const float talker = presence_.talker[k];
     const float rest = max(1 - square(talker), 0);
@@ -76,9 +76,9 @@ const float* LearnedChain::estimate_gains(const neural::BeamEvidence& evidence,
                                           const neural::Selection& selection) {
   const auto& outputs =
       network_.gain(gain_features_.compute(evidence, presence_features_.levels(), selection));
-  to_bins_.apply<1>({outputs[0], 0}, {gains_.gain.data(), 0});
+  maps_->to_bins.apply<1>({outputs[0], 0}, {gains_.gain.data(), 0});
   if (evidence.pair) {
-    to_bins_.apply<1>({outputs[1], 0}, {gains_.beam_share.data(), 0});
+    maps_->to_bins.apply<1>({outputs[1], 0}, {gains_.beam_share.data(), 0});
   } else {
     gains_.beam_share.fill(0);
   }

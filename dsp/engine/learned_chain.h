@@ -16,7 +16,7 @@ public:
 
   // The voices must not be `automatic`, and `aimed` needs an aim.
   void update(const mvdr::Tuning& tuning, double max_attenuation);
-  // As in mvdr::Beamformer. The prior needs neural::covered_bins().
+  // As in mvdr::Beamformer. The prior needs Framing::speech_bins().
   void aim(const Prior* given);
   void adjust_aim(const Prior& given);
 
@@ -44,7 +44,7 @@ private:
   float floor_ = 0;
   Prior aim_;
   Spectrum silence_;
-  neural::BandedMatrix to_bins_;
+  std::shared_ptr<const neural::BandMaps> maps_;
   neural::Network network_;
 
   neural::PresenceFeatures presence_features_;

@@ -29,7 +29,7 @@ void MvdrProcessor::update(const Settings& settings) {
       !has_profile_ && (settings.mic_spacing != spacing_ || tuning.direction != tuning_.direction);
   if (aimed != (tuning_.voices == Voices::aimed) || (aimed && moved)) {
     if (aimed && !has_profile_) {
-      aim_.sample(Geometry{settings.mic_spacing, tuning.direction}, framing_);
+      aim_.model(Geometry{settings.mic_spacing, tuning.direction}, framing_);
     }
     learned_.aim(aimed ? &aim_ : nullptr);
     beamformer_.aim(aimed ? &aim_ : nullptr);
@@ -40,6 +40,9 @@ void MvdrProcessor::update(const Settings& settings) {
   learned_.update(tuning, settings.max_attenuation);
   mc_spp_.set_time_constants(tuning.signal_time_constant, tuning.noise_time_constant);
   beamformer_.update(tuning);
+  const int bins = settings.post_filter == PostFilterKind::none ? framing_.bins() : framing_.speech_bins();
+  detector_.limit_to(bins);
+  beamformer_.limit_to(bins);
   gain_.update(settings, tuning.voices == Voices::all);
 }
 

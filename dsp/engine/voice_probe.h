@@ -9,7 +9,7 @@ namespace dualmic {
 class VoiceProbe {
 public:
   explicit VoiceProbe(const Framing& framing)
-      : silence_(neural::covered_bins(framing)), features_(framing), network_(framing) {}
+      : silence_(framing.speech_bins()), features_(framing), network_(framing) {}
 
   // The voice's share of the frame's loudness.
   float listen(const Spectrum& channel) {

@@ -14,10 +14,11 @@ struct Gains {
 };
 
 // The beam and the gains as one filter, whose first input is Y1.
-inline void compose_filter(int bins, const Beam& beam, const Gains& gains, float floor, Filter& filter) {
+inline void compose_filter(int bins, const Beam& beam, const Bins& gains, const Bins& beam_share, float floor,
+                           Filter& filter) {
   for_each_bin(bins, [&, floor](int k) {
-    const float gain = max(gains.gain[k], floor);
-    const Complex canceller = gain * gains.beam_share[k] * beam.canceller[k];
+    const float gain = max(gains[k], floor);
+    const Complex canceller = gain * beam_share[k] * beam.canceller[k];
     filter.first.set(k, Complex{gain, 0} + canceller * beam.rtf[k]);
     filter.second.set(k, -1 * canceller);
   });

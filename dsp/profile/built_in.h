@@ -9,7 +9,6 @@
 namespace dualmic {
 
 inline constexpr std::array built_in_profiles{"close-talk", "far-talk", "laptop"};
-inline constexpr const char* built_in_profile_names = "close-talk, far-talk or laptop";
 
 std::optional<Profile> built_in_profile(std::string_view name);
 

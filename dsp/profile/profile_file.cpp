@@ -277,8 +277,11 @@ Profile load_profile(const std::string& file_or_built_in_name) {
   }
   if (file_or_built_in_name.find_first_of("./") == std::string::npos &&
       !g_file_test(file_or_built_in_name.c_str(), G_FILE_TEST_EXISTS)) {
-    throw Error(file_or_built_in_name +
-                ": No such file, and not a built-in profile: " + built_in_profile_names);
+    std::string message = file_or_built_in_name + ": No such file, and not a built-in profile";
+    for (const char* separator = ": "; const char* name : built_in_profiles) {
+      message.append(std::exchange(separator, ", ")).append(name);
+    }
+    throw Error(message);
   }
   return parse_profile(read_text_file(file_or_built_in_name, max_megabytes), file_or_built_in_name);
 }

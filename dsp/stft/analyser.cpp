@@ -1,12 +1,32 @@
 #include "stft/analyser.h"
 
+#include "core/shared_table.h"
+
 namespace dualmic {
+namespace {
+
+// Kernels run past the end of their range by less than this many floats.
+constexpr int slack = 4 * max_lanes;
+
+// Copies (re, im) pairs, from `last` downwards. Such a loop vectorises only if it moves each pair as one
+// value.
+void copy_pairs_reversed(const float* last, float* to, int count) {
+  using Pair [[gnu::may_alias]] = std::uint64_t;
+  for_each_bin(count, [last, to](int k) {
+    reinterpret_cast<Pair*>(to)[k] = reinterpret_cast<const Pair*>(last)[-static_cast<std::ptrdiff_t>(k)];
+  });
+}
+
+}  // namespace
 
 Analyser::Analyser(const Framing& framing)
     : framing_(framing),
-      transform_(framing.size),
+      window_(shared_table<Window>(framing)),
+      fft_(framing.size),
+      history_(2 * framing.size + slack),
+      windowed_(history_),
+      transformed_(history_),
       conditioner_(framing),
-      history_(2 * framing.size + FrameTransform::slack),
       spectra_{Spectrum(framing.bins()), Spectrum(framing.bins())} {
   restart();
 }
@@ -21,7 +41,7 @@ void Analyser::restart() {
 // The history moves on only when the next hop begins, so that the last frame stays readable until then.
 float* Analyser::start_hop() {
   if (filled_ == 0) {
-    shift_by_hop(history_, framing_);
+    std::copy(&history_[2L * framing_.hop], &history_[2L * framing_.size], history_.data());
   }
   return history_.data() + 2L * (framing_.size - framing_.hop);
 }
@@ -44,6 +64,7 @@ void Analyser::add(const float* input, int frames, int channels, std::array<int,
 
 Frame Analyser::analyse() {
   float* newest = start_hop();
+  std::fill(newest + 2L * filled_, newest + 2L * framing_.hop, 0.0F);
   const int hops = framing_.size / framing_.hop;
   const InputLevels levels = conditioner_.condition(newest, filled_, remove_offset_);
   const bool whole = filled_ == framing_.hop && !levels.silent() && !levels.rejected;
@@ -58,16 +79,17 @@ Frame Analyser::analyse() {
 
 void Analyser::transform() {
   const int size = framing_.size;
-  for_each_bin(2 * size, [&](int i) { transform_.input[i] = history_[i] * transform_.window[i]; });
-  transform_.run();
-  float* rising = transform_.output.data();
+  for_each_bin(2 * size,
+               [this, &window = window_->paired](int i) { windowed_[i] = history_[i] * window[i]; });
+  fft_.transform(windowed_, transformed_);
+  float* rising = transformed_.data();
   rising[2L * size] = rising[0];
   rising[2L * size + 1] = rising[1];
 
-  float* falling = transform_.input.data();
-  const float scale = 0.5F * FrameTransform::reference_size / static_cast<float>(size);
+  float* falling = windowed_.data();
+  const float scale = 0.5F * reference_size / static_cast<float>(size);
   const int bins = framing_.bins();
-  copy_pairs<-1, 1>(rising + 2L * size, falling, bins);
+  copy_pairs_reversed(rising + 2L * size, falling, bins);
   for_each_bin(bins, [=, this](int k) {
     const float weight = k < bins ? scale : 0;
     const Complex up{rising[2L * k], rising[2L * k + 1]};

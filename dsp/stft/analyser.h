@@ -3,8 +3,9 @@
 #include <array>
 #include <span>
 
+#include "stft/fft.h"
 #include "stft/input_conditioner.h"
-#include "stft/transform.h"
+#include "stft/window.h"
 
 namespace dualmic {
 
@@ -40,9 +41,11 @@ private:
   void transform();
 
   Framing framing_;
-  FrameTransform transform_;
+  std::shared_ptr<const Window> window_;
+  // One complex transform holds both channels, as its real and imaginary parts, so these interleave them.
+  Fft fft_;
+  Bins history_, windowed_, transformed_;
   InputConditioner conditioner_;
-  Bins history_;
   Spectra spectra_;
   int filled_ = 0;
   int whole_hops_ = 0;   // the newest hops that can be learned from

@@ -23,4 +23,21 @@ private:
   std::unique_ptr<Plan> plan_;
 };
 
+// From the bins of a real signal, 0 to size / 2, to the signal, unnormalised. Threads as for Fft.
+class InverseRealFft {
+public:
+  explicit InverseRealFft(int size);
+  ~InverseRealFft();
+  InverseRealFft(const InverseRealFft&) = delete;
+  InverseRealFft& operator=(const InverseRealFft&) = delete;
+
+  // `spectrum` holds (re, im) pairs, and may be overwritten. Imaginary parts at 0 Hz and at half the rate are
+  // ignored.
+  void transform(Bins& spectrum, Bins& signal);
+
+private:
+  struct Plan;
+  std::unique_ptr<Plan> plan_;
+};
+
 }  // namespace dualmic

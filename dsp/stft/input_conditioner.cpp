@@ -17,27 +17,28 @@ ChannelSums reject_and_measure(float* samples, int frames) {
   dispatch([samples, frames, &result](auto lanes) {
     // Summed lane by lane, so even lanes hold one channel and odd lanes the other.
     constexpr int width = decltype(lanes)::value;
-    float sum[width] = {};
-    float energy[width] = {};
-    float lowest[width];
-    float highest[width];
-    std::fill_n(lowest, width, InputConditioner::absurd_magnitude);
-    std::fill_n(highest, width, -InputConditioner::absurd_magnitude);
-    float rejected[width] = {};
-    for (int first = 0; first < 2 * frames; first += width) {
-      float* block = samples + first;
-#pragma omp simd
-      for (int lane = 0; lane < width; ++lane) {
-        const float raw = block[lane];
-        const float sample = std::abs(raw) <= InputConditioner::absurd_magnitude ? raw : 0;
-        block[lane] = sample;
-        sum[lane] += sample;
-        energy[lane] += sample * sample;
-        const bool inside = first + lane < 2 * frames;
-        lowest[lane] = min(lowest[lane], inside ? sample : InputConditioner::absurd_magnitude);
-        highest[lane] = max(highest[lane], inside ? sample : -InputConditioner::absurd_magnitude);
-        rejected[lane] += sample == raw ? 0.0F : 1.0F;
-      }
+    using Vector = Floats<width>;
+    const Vector limit = InputConditioner::absurd_magnitude + Vector{};
+    Vector sum{};
+    Vector energy{};
+    Vector lowest = limit;
+    Vector highest = -limit;
+    Vector rejected{};
+    Vector left;  // the samples from each lane to the end
+    for (int lane = 0; lane < width; ++lane) {
+      left[lane] = static_cast<float>(2 * frames - lane);
+    }
+    for (int first = 0; first < 2 * frames; first += width, left -= width) {
+      Vector& sample = *reinterpret_cast<Floats<width>*>(samples + first);
+      const Vector raw = sample;
+      sample = raw * raw <= limit * limit ? raw : Vector{};
+      sum += sample;
+      energy += sample * sample;
+      const Vector low = left > 0 ? sample : limit;
+      const Vector high = left > 0 ? sample : -limit;
+      lowest = lowest < low ? lowest : low;
+      highest = highest > high ? highest : high;
+      rejected = sample == raw ? rejected : limit;
     }
     ChannelSums total{.lowest = {lowest[0], lowest[1]}, .highest = {highest[0], highest[1]}};
 #pragma GCC unroll 16

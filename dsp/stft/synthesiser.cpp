@@ -1,5 +1,7 @@
 #include "stft/synthesiser.h"
 
+#include "core/shared_table.h"
+
 namespace dualmic {
 
 float filtered_power(int bins, const Spectra& spectra, const OutputFilters& filters) {
@@ -12,82 +14,77 @@ float filtered_power(int bins, const Spectra& spectra, const OutputFilters& filt
 
 Synthesiser::Synthesiser(const Framing& framing)
     : framing_(framing),
-      transform_(framing.size),
-      overlap_(2 * framing.size),
-      filtered_{Spectrum(framing.bins()), Spectrum(framing.bins())} {}
+      window_(shared_table<Window>(framing)),
+      fft_(framing.size),
+      spectrum_(2 * padded(framing.bins())),
+      samples_(framing.size),
+      left_(framing.size + framing.hop + max_lanes),
+      difference_(left_) {}
 
-void Synthesiser::add(const Frame& frame, const OutputFilters& filters, int channels) {
-  shift_by_hop(overlap_, framing_);
-  if (frame.silent) {
-    return;
-  }
-  const int size = framing_.size;
-  const int bins = framing_.bins();
-  const Spectra& spectra = frame.spectra;
-  if (filters.earlier_gain != 1) {
-    for_each_bin(2 * size, [this, gain = filters.earlier_gain](int i) { overlap_[i] *= gain; });
-  }
-  const auto apply = [&](const Filter& filter, Spectrum& result) {
-    for_each_bin(bins, [&](int k) { result.set(k, filter.apply(k, spectra[0][k], spectra[1][k])); });
-  };
-  apply(filters.left, filtered_[0]);
-  if (filters.split()) {
-    apply(filters.right, filtered_[1]);
-    if (channels == 1) {
-      for_each_bin(bins, [&](int k) { filtered_[0].set(k, filtered_[0][k] + filtered_[1][k]); });
-    }
-  }
-  invert(filtered_[0], filtered_[filters.split() && channels == 2 ? 1 : 0]);
-  if (channels == 2 && !filters.split()) {
-    // The two parts of the transform are rounded differently, and the channels must be identical.
-    float* pairs = transform_.output.data();
-    for_each_bin(size, [pairs](int i) { pairs[2L * i + 1] = pairs[2L * i]; });
-  }
-
-  // The squared windows add up to size / (2 hop).
-  const float scale =
-      2 * static_cast<float>(framing_.hop) / (FrameTransform::reference_size * static_cast<float>(size));
-  for_each_bin(2 * size,
-               [=, this](int i) { overlap_[i] += scale * transform_.window[i] * transform_.output[i]; });
+void Synthesiser::restart() {
+  left_.fill(0);
+  difference_.fill(0);
+  differing_hops_ = 0;
 }
 
-void Synthesiser::invert(Spectrum& left, Spectrum& right) {
-  const int size = framing_.size;
-  const int bins = framing_.bins();
-  left.im[0] = right.im[0] = 0;
-  if (size % 2 == 0) {
-    left.im[bins - 1] = right.im[bins - 1] = 0;
-  }
-
-  // The spectrum of left + j right, reversed, so that the forward transform inverts it. The two loops
-  // overrun into each other's half, so the few bins around the middle are then written again.
-  float* rising = transform_.input.data();
-  const auto write_rising = [&left, &right, rising](int k) {
-    rising[2L * k] = left.re[k] + right.im[k];
-    rising[2L * k + 1] = right.re[k] - left.im[k];
-  };
-  float* falling = transform_.output.data();
-  for_each_bin(bins, write_rising);
-  for_each_bin(bins, [&left, &right, falling](int k) {
-    falling[2L * k] = left.re[k] - right.im[k];
-    falling[2L * k + 1] = right.re[k] + left.im[k];
+template <class Bin>
+void Synthesiser::invert(const Bin& bin) {
+  for_each_bin(framing_.bins(), [bin, pairs = spectrum_.data()](int k) {
+    const Complex value = bin(k);
+    pairs[2L * k] = value.re;
+    pairs[2L * k + 1] = value.im;
   });
-  copy_pairs<1, -1>(falling, rising + 2L * size, bins);
-  for (int k = size - padded(bins) + 1; k < bins; ++k) {
-    write_rising(k);
+  fft_.transform(spectrum_, samples_);
+}
+
+// The sum moves on by a hop. The zeros that lie behind it come in, and the window's padding keeps them zero.
+void Synthesiser::overlap_add(float earlier_gain, float gain, Bins& sum) const {
+  // The squared windows add up to size / (2 hop).
+  const float scale =
+      gain * 2 * static_cast<float>(framing_.hop) / (reference_size * static_cast<float>(framing_.size));
+  // A hop is longer than any vector, so each element is read before it is written.
+  for_each_bin(framing_.size, [scale, earlier_gain, now = sum.data(), before = sum.data() + framing_.hop,
+                               window = window_->single.data(), samples = samples_.data()](int i) {
+    now[i] = earlier_gain * before[i] + scale * window[i] * samples[i];
+  });
+}
+
+void Synthesiser::add(const Frame& frame, const OutputFilters& filters, int channels) {
+  const auto through = [&spectra = frame.spectra](const Filter& filter) {
+    return [&spectra, &filter](int k) { return filter.apply(k, spectra[0][k], spectra[1][k]); };
+  };
+  const auto right_plus_left = [left = through(filters.left), right = through(filters.right)](float sign) {
+    return [left, right, sign](int k) { return right(k) + sign * left(k); };
+  };
+  if (!frame.silent && filters.split() && channels == 1) {
+    invert(right_plus_left(1));
+  } else if (!frame.silent) {
+    invert(through(filters.left));
   }
-  transform_.run();
+  overlap_add(filters.earlier_gain, frame.silent ? 0 : 1, left_);
+
+  const bool differs = !frame.silent && filters.split() && channels == 2;
+  if (differs) {
+    invert(right_plus_left(-1));
+    differing_hops_ = framing_.size / framing_.hop + 1;
+  }
+  if (differing_hops_ > 0) {
+    --differing_hops_;
+    overlap_add(filters.earlier_gain, differs ? 1 : 0, difference_);
+  }
 }
 
 void Synthesiser::read(int first, int count, float* output, int channels) const {
-  const float* ready = overlap_.data() + 2L * first;
-  if (channels == 2) {
-    std::copy_n(ready, 2 * count, output);
+  const float* left = left_.data() + first;
+  if (channels == 1) {
+    std::copy_n(left, count, output);
     return;
   }
+  const float* difference = difference_.data() + first;
 #pragma omp simd
   for (std::ptrdiff_t i = 0; i < count; ++i) {
-    output[i] = ready[2 * i];
+    output[2 * i] = left[i];
+    output[2 * i + 1] = left[i] + difference[i];
   }
 }
 

@@ -18,15 +18,21 @@ public:
   void add(const Frame& frame, const OutputFilters& filters, int channels);
   // Writes frames of the finished hop, interleaved.
   void read(int first, int count, float* output, int channels) const;
-  void restart() { overlap_.fill(0); }
+  void restart();
 
 private:
-  void invert(Spectrum& left, Spectrum& right);
+  // Leaves in samples_ the signal whose spectrum is bin(k).
+  template <class Bin>
+  void invert(const Bin& bin);
+  void overlap_add(float earlier_gain, float gain, Bins& sum) const;
 
   Framing framing_;
-  FrameTransform transform_;
-  Bins overlap_;
-  Spectra filtered_;
+  std::shared_ptr<const Window> window_;
+  InverseRealFft fft_;
+  Bins spectrum_, samples_;
+  // The right channel is held as its difference from the left, which costs nothing while they are the same.
+  Bins left_, difference_;
+  int differing_hops_ = 0;  // until the difference is all zero
 };
 
 }  // namespace dualmic

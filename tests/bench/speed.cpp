@@ -34,6 +34,7 @@ Workload peer_at(int rate) {
 std::optional<Workload> empty_pipeline(Workload load) {
   load.element = "identity";
   load.signal = Signal::speech;
+  load.changing.clear();
   return load.subject == Subject::pipeline ? std::optional(load) : std::nullopt;
 }
 
@@ -134,7 +135,27 @@ Rows inputs() {
     rows.push_back({", silence", {.element = name, .signal = Signal::silence}});
     rows.push_back(
         {", near-silence in F32LE", {.element = name, .format = "F32LE", .signal = Signal::near_silence}});
+    rows.push_back({", mono", {.element = name, .channels = 1}});
+    rows.push_back({", eight channels", {.element = name, .channels = 8}});
     rows.push_back({", the library alone", {.element = name, .subject = Subject::library}});
+    rows.push_back({", the LADSPA plugin", {.element = name, .subject = Subject::ladspa}});
+  }
+  return rows;
+}
+
+// Each real property that can change while playing, between two values on every buffer.
+Rows changes() {
+  Rows rows;
+  for (const Method method : methods) {
+    const std::string element =
+        method_name(method) + std::string(method == Method::mvdr ? " mic-spacing=0.07 direction=90" : "");
+    rows.push_back({"", {element, 48000}});
+    for (const Parameter& parameter : parameters(method)) {
+      if (parameter.live && parameter.field.type == ParameterType::real) {
+        rows.push_back({std::string(", changing ") + parameter.name,
+                        {.element = element, .rate = 48000, .changing = parameter.name}});
+      }
+    }
   }
   return rows;
 }
@@ -153,6 +174,7 @@ constexpr std::array tables{
           }},
     Table{"headline", [] { print_times("headline", headline()); }},
     Table{"settings", [] { print_times("settings", settings()); }},
+    Table{"changes", [] { print_times("changes", changes()); }},
     Table{"inputs", [] { print_times("inputs", inputs()); }},
 };
 

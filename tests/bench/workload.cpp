@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "engine/enhancer.h"
 #include "settings/parameters.h"
+#include "support/ladspa_host.h"
 #include "support/spoken_scene.h"
 
 namespace dualmic::bench {
@@ -33,7 +34,25 @@ std::vector<float> samples_of(const Workload& load) {
     // The squares of samples this small are denormal.
     audio.scale(load.signal == Signal::silence ? 0 : 1e-19);
   }
-  return load.channels == 2 ? std::move(audio.samples) : audio.channel(0);
+  std::vector<float> samples(audio.frames() * load.channels);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    samples[i] = audio.at(i / load.channels, static_cast<int>(i % load.channels % 2));
+  }
+  return samples;
+}
+
+// Moves the property up and down by a thousandth of its range.
+void change_on_every_buffer(GstElement* source, const Parameter& parameter) {
+  const auto change = [](GstPad* pad, GstPadProbeInfo* info, gpointer data) {
+    const auto& changing = *static_cast<const Parameter*>(data);
+    const bool odd = GST_BUFFER_PTS(GST_PAD_PROBE_INFO_BUFFER(info)) / (10 * GST_MSECOND) % 2 == 1;
+    g_object_set(GST_OBJECT_PARENT(GST_PAD_PEER(pad)), changing.name,
+                 std::lerp(changing.minimum, changing.maximum, odd ? 0.3 : 0.301), nullptr);
+    return GST_PAD_PROBE_OK;
+  };
+  const Owned<GstPad> pad(gst_element_get_static_pad(source, "src"));
+  gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, change, const_cast<Parameter*>(&parameter),
+                    nullptr);
 }
 
 // Counts from the first output, so that starting up is left out.
@@ -48,6 +67,9 @@ double time_pipeline(const Workload& load) {
   const Owned<GstElement> source(gst_bin_get_by_name(GST_BIN(pipeline.get()), "source"));
   GstAppSrc* appsrc = GST_APP_SRC(source.get());
   gst_util_set_object_arg(G_OBJECT(appsrc), "caps", load.caps().c_str());
+  if (!load.changing.empty()) {
+    change_on_every_buffer(source.get(), parameter_named(method_of(load), load.changing));
+  }
   gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
   for (auto& buffer : load.buffers()) {
     gst_app_src_push_buffer(appsrc, buffer.release());
@@ -82,15 +104,27 @@ double time_library(const Workload& load) {
   return (seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) / audio_seconds;
 }
 
+double time_ladspa(const Workload& load) {
+  const offline::Stereo audio{load.rate, samples_of(load)};
+  std::array planes{audio.channel(0), audio.channel(1)};
+  test::LadspaHost host(load.element, load.rate);
+  host.activate();
+  const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  host.run(std::move(planes), load.buffer_frames);
+  return (seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) / audio_seconds;
+}
+
 // One transform there and one back for each hop.
 double time_transforms(const Workload& load) {
   const Framing framing = Enhancer(Settings::defaults(method_of(load)), {}, load.rate).framing();
   const Fft fft(framing.size);
-  const Bins input(2 * framing.size, 1);
-  Bins output(2 * framing.size);
+  InverseRealFft inverse(framing.size);
+  Bins samples(2 * framing.size);
+  Bins spectrum(2 * framing.size);
   const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
-  for (int i = 0; i < 2 * audio_seconds * load.rate / framing.hop; ++i) {
-    fft.transform(input, output);
+  for (int i = 0; i < audio_seconds * load.rate / framing.hop; ++i) {
+    fft.transform(samples, spectrum);
+    inverse.transform(spectrum, samples);
   }
   return (seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) / audio_seconds;
 }
@@ -105,7 +139,7 @@ double seconds_on(clockid_t clock) {
 
 std::string Workload::caps() const {
   return "audio/x-raw, layout=interleaved, format=" + format + ", rate=" + std::to_string(rate) +
-         ", channels=" + std::to_string(channels);
+         ", channels=" + std::to_string(channels) + ", channel-mask=(bitmask)0";
 }
 
 std::vector<Owned<GstBuffer>> Workload::buffers() const {
@@ -132,6 +166,9 @@ std::vector<Owned<GstBuffer>> Workload::buffers() const {
 double Workload::cpu_seconds() const {
   if (subject == Subject::pipeline) {
     return time_pipeline(*this);
+  }
+  if (subject == Subject::ladspa) {
+    return time_ladspa(*this);
   }
   return subject == Subject::library ? time_library(*this) : time_transforms(*this);
 }

@@ -11,7 +11,7 @@
 namespace dualmic::bench {
 
 enum class Signal { speech, silence, near_silence };
-enum class Subject { pipeline, library, transforms };
+enum class Subject { pipeline, library, ladspa, transforms };
 
 struct Workload {
   auto operator<=>(const Workload&) const = default;
@@ -29,6 +29,7 @@ struct Workload {
   int buffer_frames = rate / 100;
   Signal signal = Signal::speech;
   Subject subject = Subject::pipeline;
+  std::string changing;  // a real property that gets a new value for every buffer
 };
 
 double seconds_on(clockid_t clock);

@@ -156,10 +156,10 @@ void the_gradient_matches_finite_differences() {
   std::array<std::vector<HalfState>, 2> tapes{std::vector<HalfState>(1), std::vector<HalfState>(1)};
   Network network(Framing::nearest(16000, 0.032, 0.5));
   for (const Input& input : inputs) {
+    network.record_into(&tapes[0].emplace_back(), &tapes[1].emplace_back());
     network.presence(input.signal, input.aim);
     network.gain(input.beam);
     for (const int half : {0, 1}) {
-      tapes[half].push_back(half == 0 ? network.presence_state() : network.gain_state());
       slopes[half].push_back(random_rows<2>(random));
     }
   }

@@ -4,7 +4,7 @@
 #include <complex>
 
 #include "support/faulty_device.h"
-#include "tools/analysis/enhance.h"
+#include "support/whole_scene.h"
 #include "tools/analysis/frames.h"
 #include "tools/simulation/scene.h"
 
@@ -145,7 +145,7 @@ void offset_is_removed_and_low_tones_stay() {
     for (std::size_t i = 0; i < input.frames(); ++i) {
       input.at(i, 0) = offset + static_cast<float>(tone(i));
     }
-    const Mono output = offline::unfiltered_components(input, input, framed(0.032, 0.5)).speech;
+    const Mono output = test::enhance_whole(input, input, framed(0.032, 0.5)).before.speech;
     for (std::size_t i = 0; i < output.size(); ++i) {
       g_assert_cmpfloat_with_epsilon(output[i], tone(i), offset > 0 ? 2e-3 : 1e-4);
     }
@@ -178,6 +178,8 @@ void approximations_keep_their_bounds() {
     const float power = std::exp2(x);
     g_assert_cmpfloat_with_epsilon(fast_log2(power), std::log2(double{power}), 2e-5);
     g_assert_cmpfloat_with_epsilon(fast_exp2(x) / std::exp2(double{x}), 1, 1e-5);
+    g_assert_cmpfloat_with_epsilon(fast_phasor(x).re, std::cos(double{x}), 1e-6 + 2e-7 * std::abs(x));
+    g_assert_cmpfloat_with_epsilon(fast_phasor(x).im, std::sin(double{x}), 1e-6 + 2e-7 * std::abs(x));
     g_assert_cmpfloat_with_epsilon(fast_tanh(x / 8), std::tanh(x / 8.0), 1e-4);
   }
 }

@@ -6,6 +6,7 @@ test('profile_file', executable('test_profile_file', 'test_profile_file.cpp', de
 test('c_api', executable('test_c_api', 'test_c_api.cpp', dependencies: [libdualmic_dep, glib_dep, dependency('threads')]),
   protocol: 'tap', suite: 'library')
 if build_ladspa
-  test('ladspa', executable('test_ladspa', 'test_ladspa.cpp', dependencies: [libdualmic_dep, glib_dep, dependency('dl')]),
+  test('ladspa', executable('test_ladspa', 'test_ladspa.cpp', include_directories: '..',
+      dependencies: [libdualmic_dep, glib_dep, dependency('dl')]),
     env: {'LADSPA_PLUGIN': ladspa_plugin.full_path()}, depends: ladspa_plugin, protocol: 'tap', suite: 'library')
 endif

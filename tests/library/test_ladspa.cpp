@@ -1,82 +1,14 @@
 // The LADSPA plugin, loaded as a host would.
-#include <dlfcn.h>
-#include <glib.h>
-#include <ladspa.h>
-
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <map>
-#include <string>
-#include <vector>
 
 #include "dualmic.h"
+#include "support/ladspa_host.h"
 
 namespace {
 
+using dualmic::test::LadspaHost;
+
 constexpr int rate = 16000;
-
-const LADSPA_Descriptor& plugin(const std::string& label) {
-  static void* const library = dlopen(g_getenv("LADSPA_PLUGIN"), RTLD_NOW);
-  g_assert_nonnull(library);
-  const auto descriptor = reinterpret_cast<LADSPA_Descriptor_Function>(dlsym(library, "ladspa_descriptor"));
-  unsigned long index = 0;
-  while (descriptor(index)->Label != label) {
-    ++index;
-  }
-  return *descriptor(index);
-}
-
-// As ladspa.h defines them.
-float default_of(const LADSPA_PortRangeHint& hint) {
-  const std::map<int, float> shares{{LADSPA_HINT_DEFAULT_MINIMUM, 0},
-                                    {LADSPA_HINT_DEFAULT_LOW, 0.25F},
-                                    {LADSPA_HINT_DEFAULT_MIDDLE, 0.5F},
-                                    {LADSPA_HINT_DEFAULT_MAXIMUM, 1}};
-  const int kind = hint.HintDescriptor & LADSPA_HINT_DEFAULT_MASK;
-  if (shares.contains(kind)) {
-    return std::lerp(hint.LowerBound, hint.UpperBound, shares.at(kind));
-  }
-  return kind == LADSPA_HINT_DEFAULT_1 ? 1 : 0;
-}
-
-class Host {
-public:
-  explicit Host(const std::string& label)
-      : plugin_(plugin(label)), handle_(plugin_.instantiate(&plugin_, rate)) {
-    for (unsigned long port = 0; port < plugin_.PortCount; ++port) {
-      if (LADSPA_IS_PORT_CONTROL(plugin_.PortDescriptors[port])) {
-        plugin_.connect_port(handle_, port,
-                             &(controls[plugin_.PortNames[port]] = default_of(plugin_.PortRangeHints[port])));
-      } else if (LADSPA_IS_PORT_INPUT(plugin_.PortDescriptors[port])) {
-        ++inputs;
-      }
-    }
-  }
-  Host(const Host&) = delete;
-  Host& operator=(const Host&) = delete;
-  ~Host() { plugin_.cleanup(handle_); }
-
-  void activate() { plugin_.activate(handle_); }
-
-  // The outputs overwrite the inputs.
-  std::vector<float> run(std::array<std::vector<float>, 2> sound, std::size_t block) {
-    for (std::size_t first = 0; first < sound[0].size(); first += block) {
-      for (int port = 0; port < 2 * inputs; ++port) {
-        plugin_.connect_port(handle_, port, &sound.at(port % inputs)[first]);
-      }
-      plugin_.run(handle_, std::min(block, sound[0].size() - first));
-    }
-    return sound[0];
-  }
-
-  std::map<std::string, float> controls;
-  int inputs = 0;
-
-private:
-  const LADSPA_Descriptor& plugin_;
-  LADSPA_Handle handle_;
-};
 
 std::array<std::vector<float>, 2> noise() {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -93,7 +25,7 @@ constexpr std::array variants{std::pair{"dualmic-mvdr", "dualmic-mvdr"},
 
 void defaults_are_those_of_the_library() {
   for (const auto& [label, method] : variants) {
-    Host host(label);
+    LadspaHost host(label);
     Dualmic* library = dualmic_new(method, rate, 1);
     for (std::size_t i = 0; const DualmicParameter* parameter = dualmic_parameter(library, i); ++i) {
       if (*parameter->unit != '\0') {
@@ -120,7 +52,7 @@ void defaults_are_those_of_the_library() {
 
 void the_reported_latency_is_the_real_one() {
   for (const float duration : {0.016F, 0.032F}) {
-    Host host("dualmic-mvdr");
+    LadspaHost host("dualmic-mvdr");
     host.controls.at("frame-duration") = duration;
     host.activate();
     host.controls.at("bypass") = 1;
@@ -137,7 +69,7 @@ void the_reported_latency_is_the_real_one() {
 void no_control_value_does_harm() {
   for (const auto& [label, method] : variants) {
     for (const float value : {NAN, -INFINITY, INFINITY, 0.5F, 1e30F}) {
-      Host host(label);
+      LadspaHost host(label);
       for (auto& control : host.controls) {
         control.second = control.first == "bypass" || control.first == "profile" ? 0 : value;
       }
@@ -145,7 +77,7 @@ void no_control_value_does_harm() {
       g_assert_true(
           std::ranges::all_of(host.run(noise(), 256), [](float sample) { return std::abs(sample) < 4; }));
     }
-    g_assert_null(plugin(label).instantiate(&plugin(label), 100));
+    g_assert_null(dualmic::test::ladspa_plugin(label).instantiate(&dualmic::test::ladspa_plugin(label), 100));
   }
 }
 

@@ -2,51 +2,13 @@
 
 #include <algorithm>
 
-#include "profile/geometry.h"
+#include "beam/backtoback/capsule_model.h"
 
 namespace dualmic::backtoback {
 namespace {
 
-constexpr int sector_points = 4;
-// The variance of a gain error that is spread evenly over 3 dB either way.
-constexpr float mismatch_variance = 0.04F;
-// For a talker at arm's length in a living room: reverberant over direct power at an omni microphone.
-constexpr float reverberation = 0.5F;
-
 Complex narrowed(std::complex<double> z) {
   return {static_cast<float>(z.real()), static_cast<float>(z.imag())};
-}
-Covariance normalised(Covariance c) { return (1 / (c.first + tiny_power)) * c; }
-
-// The capsules in a spherically diffuse field of unit power.
-Covariance diffuse_field(const DesignSettings& settings, double hz) {
-  const double dipole = dipole_share(settings.pattern, settings.pattern_corner, hz);
-  const double omni = 1 - dipole;
-  const double x = std::max(phase_across(settings.spacing, hz), 1e-3);
-  const double mean = std::sin(x) / x;                               // of exp(j x cos)
-  const double squared = mean + 2 * (std::cos(x) - mean) / (x * x);  // of cos^2 exp(j x cos)
-  const auto power = static_cast<float>(omni * omni + dipole * dipole / 3);
-  return {power, power, narrowed(omni * omni * mean - dipole * dipole * squared)};
-}
-
-// A sector whose responses are free of reverberation and mismatch, so that its leak must allow for both.
-Sector anechoic_sector(Covariance ahead, Covariance spread, Covariance diffuse) {
-  const Complex rtf = conj(normalised(ahead).cross);
-  const Covariance heard = normalised(mix(normalised(spread), diffuse, reverberation / (1 + reverberation)));
-  return {rtf, normalised(spread), blocked_power(heard, rtf) + mismatch_variance * norm(rtf)};
-}
-
-Sector modelled_sector(const DesignSettings& settings, double hz) {
-  const auto source_at = [&](double degrees) {
-    const auto [front, rear] = capsule_responses(settings, hz, degrees);
-    return outer_product(front, rear);
-  };
-  Covariance spread;
-  for (int i = 0; i < sector_points; ++i) {
-    const double degrees = settings.beam_width / 2 * (i + 0.5) / sector_points;
-    spread = mix(spread, source_at(degrees), 1 / static_cast<float>(i + 1));
-  }
-  return anechoic_sector(source_at(0), spread, diffuse_field(settings, hz));
 }
 
 Sector calibrated_sector(const RtfPrior& prior, double hz) {
@@ -116,8 +78,8 @@ Sides<Sector> sectors(const Profile& profile, const DesignSettings& settings, do
     return {interpolated_sector(directivity, hz, 0, settings.beam_width),
             interpolated_sector(directivity, hz, 180, settings.beam_width)};
   }
-  const Sector front =
-      profile.talker.empty() ? modelled_sector(settings, hz) : calibrated_sector(profile.talker, hz);
+  const Sector front = profile.talker.empty() ? CapsuleModel(settings).sector(static_cast<float>(hz))
+                                              : calibrated_sector(profile.talker, hz);
   return {front, profile.rear_talker.empty() ? front : calibrated_sector(profile.rear_talker, hz)};
 }
 
@@ -155,11 +117,8 @@ DesignSettings DesignSettings::from(const Settings& settings) {
 }
 
 Sides<Complex> capsule_responses(const DesignSettings& settings, double hz, double degrees) {
-  const double dipole = dipole_share(settings.pattern, settings.pattern_corner, hz);
-  const double cosine = std::cos(radians(degrees));
-  const std::complex<double> lead = std::polar(1.0, phase_across(settings.spacing, hz) * cosine / 2);
-  return {narrowed((1 - dipole + dipole * cosine) * lead),
-          narrowed((1 - dipole - dipole * cosine) * std::conj(lead))};
+  return CapsuleModel(settings).responses(static_cast<float>(hz),
+                                          static_cast<float>(std::cos(radians(degrees))));
 }
 
 Sides<BeamDesign> design_beams(const Profile& profile, const DesignSettings& settings, double hz) {

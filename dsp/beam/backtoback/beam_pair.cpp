@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "beam/backtoback/capsule_model.h"
+
 namespace dualmic::backtoback {
 namespace {
 
@@ -39,15 +41,32 @@ void BeamPair::update(const Settings& settings) {
   if (wanted == settings_) {
     return;
   }
+  const bool first = !settings_;
+  // A calibration owes nothing to the settings, and a table depends only on the width.
+  const bool width_counts =
+      !profile_.directivity.empty() && (first || wanted.beam_width != settings_->beam_width);
   settings_ = wanted;
   noise_gain_limit_ = static_cast<float>(power_from_db(wanted.max_noise_gain));
   mismatch_.configure(profile_, wanted);
+  if (first || width_counts || profile_.talker.empty()) {
+    sample_sectors(wanted);
+  }
+  design(designed_mismatch_db_);
+}
+
+void BeamPair::sample_sectors(const DesignSettings& settings) {
+  if (profile_.directivity.empty() && profile_.talker.empty() && profile_.rear_talker.empty()) {
+    for_each_bin(framing_.bins(),
+                 [this, model = CapsuleModel(settings), bin_hz = static_cast<float>(framing_.bin_hz())](
+                     int k) { sectors_.front.set(k, model.sector(static_cast<float>(k) * bin_hz)); });
+    sectors_.rear = sectors_.front;
+    return;
+  }
   for (int k = 0; k < framing_.bins(); ++k) {
-    const auto [front, rear] = sectors(profile_, wanted, k * framing_.bin_hz());
+    const auto [front, rear] = sectors(profile_, settings, k * framing_.bin_hz());
     sectors_.front.set(k, front);
     sectors_.rear.set(k, rear);
   }
-  design(designed_mismatch_db_);
 }
 
 void BeamPair::design(float mismatch_db) {

@@ -14,8 +14,7 @@ public:
 
   // Designs the beams, unless the settings that matter to them are as before.
   void update(const Settings& settings);
-  // Only this many of the lowest bins are formed from now on.
-  void limit_to(int bins) { bins_ = bins; }
+  // Those that form() forms. Above them the beams are only designed.
   int bins() const { return bins_; }
   void form(const Spectrum& front_microphone, const Spectrum& rear_microphone);
 
@@ -40,10 +39,11 @@ private:
     Bins leak;
   };
 
+  void sample_sectors(const DesignSettings& settings);
   void design(float mismatch_db);
 
   Framing framing_;
-  int bins_ = framing_.bins();
+  int bins_ = framing_.speech_bins();
   Profile profile_;
   std::optional<DesignSettings> settings_;
   float noise_gain_limit_ = 1;

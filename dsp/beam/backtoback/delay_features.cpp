@@ -39,11 +39,12 @@ void FrameDelayFeature::set_spacing(double metres) {
   const double top_hz = std::min(highest_hz, speed_of_sound / (2 * metres));
   used_bins_ = std::min(static_cast<int>(top_hz / framing_.bin_hz()) + 1, framing_.bins());
   for (int lag = 0; lag <= longest_lag; ++lag) {
-    steering_[lag].fill({});
-    for (int k = 1; k < used_bins_; ++k) {
-      const float phase = static_cast<float>(phase_across(metres, framing_.bin_hz()) * k * lag) * lag_step;
-      steering_[lag].set(k, {std::cos(phase), std::sin(phase)});
-    }
+    const float step = static_cast<float>(phase_across(metres, framing_.bin_hz()) * lag) * lag_step;
+    for_each_bin(used_bins_,
+                 [&steering = steering_[lag], step, last = static_cast<unsigned>(used_bins_ - 1)](int k) {
+                   steering.set(k, (static_cast<unsigned>(k - 1) < last ? 1.0F : 0.0F) *
+                                       fast_phasor(step * static_cast<float>(k)));
+                 });
   }
 }
 

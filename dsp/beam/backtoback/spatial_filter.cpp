@@ -65,6 +65,20 @@ void SpatialFilter::process(const Spectrum& front_microphone, const Spectrum& re
   if (bin_delay_setting_.enabled()) {
     bin_delay_.fuse(front_microphone, rear_microphone, step(bin_delay_setting_), probability_);
   }
+  extend_upwards(beams.bins());
+}
+
+// The bins above those of the beams follow the highest of them.
+void SpatialFilter::extend_upwards(int bins) {
+  constexpr int followed = 2 * max_lanes;
+  if (bins == framing_.bins()) {
+    return;
+  }
+  for (Bins* side : {&probability_.front, &probability_.rear}) {
+    const float* highest = side->data() + bins - followed;
+    const float mean = sum_over_bins(followed, [highest](int k) { return highest[k]; }) / followed;
+    std::fill(side->data() + bins, side->data() + framing_.bins(), mean);
+  }
 }
 
 }  // namespace dualmic::backtoback

@@ -31,6 +31,8 @@ private:
     float rate = 0;
   };
 
+  void extend_upwards(int bins);
+
   Framing framing_;
   bool enabled_ = false;
   float newest_ = 1;

@@ -59,6 +59,12 @@ void Beamformer::update(const Tuning& tuning) {
   learned_pull_ = smoothing(hop_seconds_ * tuning.prior_pull * tracking_.pull_factor, 1);
 }
 
+void Beamformer::limit_to(int bins) {
+  bins_ = bins;
+  learner_.limit_to(bins);
+  kalman_.limit_to(bins);
+}
+
 void Beamformer::aim(const Prior* given) {
   aimed_ = given != nullptr;
   if (aimed_) {

@@ -41,6 +41,8 @@ public:
   Beamformer(const Framing& framing, int bins, const Tracking& tracking);
 
   void update(const Tuning& tuning);
+  // To no more bins than it was made for.
+  void limit_to(int bins);
   // Where the talker is said to be. With null, that is learned.
   void aim(const Prior* given);
   // For a prior that has only moved a little: what has been tracked so far stays.

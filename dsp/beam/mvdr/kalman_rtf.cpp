@@ -3,7 +3,7 @@
 namespace dualmic::mvdr {
 
 void KalmanRtf::start(const Prior& prior) {
-  for_each_bin(bins_, [&](int k) { error_.set(k, prior.between[k] + prior.within[k]); });  // eq. 16
+  for_each_bin(prior.bins, [&](int k) { error_.set(k, prior.between[k] + prior.within[k]); });  // eq. 16
 }
 
 // The noise terms of eq. 11 add up to s I, and H'H = |Y1|^2 I, so the updated P is P (t P + I)^-1 with

@@ -16,6 +16,7 @@ public:
 
   explicit KalmanRtf(int bins) : bins_(bins), error_(bins) {}
 
+  void limit_to(int bins) { bins_ = bins; }
   void start(const Prior& prior);
   // `gate`, from 0 to 1, is how much the frame counts in each bin.
   void update(const Spectrum& y1, const Spectrum& y2, const CovarianceBins& noise, const Bins& gate,

@@ -10,6 +10,7 @@ class PriorLearner {
 public:
   explicit PriorLearner(int bins);
 
+  void limit_to(int bins) { bins_ = bins; }
   // `talker` and `voice` are as in Presence; `rate` is the share of one frame of speech.
   void learn(const Spectrum& y1, const Spectrum& y2, const Bins& talker, const Bins& voice, float rate);
   // `first` counts as speech too, with `trust` times the power of all sound heard.

@@ -20,7 +20,7 @@ TalkerDetector::TalkerDetector(const Framing& framing)
 
 const Presence& TalkerDetector::detect(const Spectrum& y1, const Spectrum& y2, const Beam& beam,
                                        bool keep_all) {
-  floor_.track(y1);
+  floor_.track(y1, bins_);
   for_each_bin(bins_, [&, rate = rate_, most_excess = keep_all ? 0.0F : 100.0F](int k) {
     const float reference = mix(reference_power_[k], norm(y1[k]), rate) + tiny_power;
     const float blocked = mix(blocked_power_[k], norm(y2[k] - beam.rtf[k] * y1[k]), rate);

@@ -12,6 +12,7 @@ class TalkerDetector {
 public:
   explicit TalkerDetector(const Framing& framing);
 
+  void limit_to(int bins) { bins_ = bins; }
   // Uses the RTF and the leak of the last frame's beam. With `keep_all`, every voice is the talker.
   const Presence& detect(const Spectrum& y1, const Spectrum& y2, const Beam& beam, bool keep_all);
 

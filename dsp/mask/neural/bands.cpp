@@ -4,25 +4,20 @@ namespace dualmic::neural {
 namespace {
 
 constexpr int narrow_bands = 40;
-constexpr double top_hz = 256.5 * narrow_band_hz;
 
 double lower_edge_hz(int band) {
   constexpr double knee_hz = (narrow_bands + 0.5) * narrow_band_hz;
   const double above_knee = static_cast<double>(band - narrow_bands) / (band_count - narrow_bands);
   return band < narrow_bands ? (band + 0.5) * narrow_band_hz
-                             : knee_hz * std::pow(top_hz / knee_hz, above_knee);
+                             : knee_hz * std::pow(top_speech_hz / knee_hz, above_knee);
 }
 
 double centre_hz(int band) { return (lower_edge_hz(band) + lower_edge_hz(band + 1)) / 2; }
 
 }  // namespace
 
-int covered_bins(const Framing& framing) {
-  return std::min(static_cast<int>(top_hz / framing.bin_hz()) + 1, framing.bins());
-}
-
 BandedMatrix BandedMatrix::bins_to_bands(const Framing& framing) {
-  const int bins = covered_bins(framing);
+  const int bins = framing.speech_bins();
   std::vector<Entry> entries;
   for (int band = 0; band < band_count; ++band) {
     auto first = static_cast<int>(std::ceil(lower_edge_hz(band) / framing.bin_hz()));
@@ -39,7 +34,7 @@ BandedMatrix BandedMatrix::bins_to_bands(const Framing& framing) {
 }
 
 BandedMatrix BandedMatrix::bands_to_bins(const Framing& framing) {
-  const int bins = covered_bins(framing);
+  const int bins = framing.speech_bins();
   std::vector<Entry> entries;
   // The padding is filled too, since at higher rates it holds real bins.
   for (int k = 0, below = 0; k < padded(bins); ++k) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/bins.h"
-#include "core/framing.h"
+#include "core/shared_table.h"
 #include "mask/neural/matrix.h"
 
 namespace dualmic::neural {
@@ -14,9 +14,6 @@ inline constexpr double narrow_band_hz = 31.25;
 
 template <int Count>
 using BandRows = Matrix<Count, band_count>;
-
-// The bins that the bands cover: those up to 8 kHz.
-int covered_bins(const Framing& framing);
 
 // Several quantities for each covered bin.
 template <int Count>
@@ -75,6 +72,14 @@ private:
   std::vector<Entry> entries_;
   std::vector<Strip> strips_;
   std::vector<float, VectorAligned<float>> weights_;
+};
+
+// For shared_table().
+struct BandMaps {
+  explicit BandMaps(const Framing& framing)
+      : to_bands(BandedMatrix::bins_to_bands(framing)), to_bins(BandedMatrix::bands_to_bins(framing)) {}
+
+  BandedMatrix to_bands, to_bins;
 };
 
 }  // namespace dualmic::neural

@@ -24,9 +24,9 @@ public:
     std::fill_n(entered(band_count), reach * channels, 0.0F);
   }
 
-  // Writes the channels of `output`.
-  void step(const BlockInput& input, BlockState& state, BlockInput& output) {
-    enter(input);
+  // Replaces the channels of `bands`.
+  void step(BlockInput& bands, BlockState& state) {
+    enter(bands);
     for (int first = 0; first < band_count; first += tile) {
       const auto cell = run_cell(convolve(first));
       for_each_element<tile, gates>([&](int row, int g) {
@@ -37,7 +37,7 @@ public:
           const int c = half + g;
           const float next = mix(state[b][c], cell_output(cell[row], c), share);
           state[b][c] = next;
-          output[b][c] = input[b][c] + entered(b)[c] + next;
+          bands[b][c] = bands[b][c] + entered(b)[c] + next;
         }
       });
     }

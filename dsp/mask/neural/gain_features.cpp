@@ -27,8 +27,8 @@ enum Feature {
 }  // namespace
 
 GainFeatures::GainFeatures(const Framing& framing)
-    : bins_(covered_bins(framing)),
-      to_bands_(BandedMatrix::bins_to_bands(framing)),
+    : bins_(framing.speech_bins()),
+      maps_(shared_table<BandMaps>(framing)),
       mean_rate_(framing, 1),
       talker_rate_(smoothing(framing.hop_seconds(), 2.7)),
       attack_rate_(smoothing(framing.hop_seconds(), 0.1)),
@@ -58,7 +58,7 @@ void GainFeatures::measure(const BeamEvidence& evidence) {
     in_bins_[leaked][k] = evidence.prior.leak[k] * norm(y1);
     last_rtf_.set(k, rtf);
   });
-  to_bands_.apply<measure_count>(std::as_const(in_bins_).view(), {in_bands_.values, band_count});
+  maps_->to_bands.apply<measure_count>(std::as_const(in_bins_).view(), {in_bands_.values, band_count});
 }
 
 const FeatureRows& GainFeatures::compute(const BeamEvidence& evidence, const BandLevels& levels,

@@ -40,7 +40,7 @@ private:
   void measure(const BeamEvidence& evidence);
 
   int bins_;
-  BandedMatrix to_bands_;
+  std::shared_ptr<const BandMaps> maps_;
   AverageRate mean_rate_;
   float talker_rate_, attack_rate_, release_rate_;
   float talker_level_ = 0;

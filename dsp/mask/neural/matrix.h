@@ -42,12 +42,6 @@ struct View {
   std::ptrdiff_t column_step = 1;
 };
 
-template <int Width, class Value>
-struct VectorOf {
-  using Type [[gnu::vector_size(Width * sizeof(Value)), gnu::aligned(sizeof(Value)), gnu::may_alias]] = Value;
-};
-template <int Width>
-using Floats = typename VectorOf<Width, float>::Type;
 template <int Width>
 using Pairs = typename VectorOf<Width, std::int32_t>::Type;
 
@@ -76,36 +70,38 @@ void add_product(Pairs<Width>& sum, const Pair* a, const Pair* b) {
 #endif
 }
 
-// Stores two vectors as 16-bit numbers, with saturation.
+// Stores two vectors as 16-bit numbers, rounded and saturated.
 template <int Width>
-void store_saturated(const Pairs<Width>& first, const Pairs<Width>& second, std::int16_t* target) {
+void store_saturated(const Floats<Width>& first, const Floats<Width>& second, std::int16_t* target) {
 #if defined(__x86_64__)
   _mm_storeu_si128(reinterpret_cast<__m128i*>(target),
-                   _mm_packs_epi32(reinterpret_cast<__m128i>(first), reinterpret_cast<__m128i>(second)));
+                   _mm_packs_epi32(_mm_cvtps_epi32(first), _mm_cvtps_epi32(second)));
 #elif defined(__aarch64__)
-  vst1q_s16(target, vqmovn_high_s32(vqmovn_s32(first), second));
+  vst1q_s16(target, vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(first)), vcvtnq_s32_f32(second)));
 #else
   for (int lane = 0; lane < 2 * Width; ++lane) {
-    target[lane] =
-        static_cast<std::int16_t>(std::clamp((lane < Width ? first : second)[lane % Width], -32768, 32767));
+    target[lane] = static_cast<std::int16_t>(
+        std::lrint(clamp((lane < Width ? first : second)[lane % Width], -32768, 32767)));
   }
 #endif
 }
 
 #ifdef __x86_64__
 template <>
-[[gnu::target("avx2")]] inline void store_saturated<8>(const Pairs<8>& first, const Pairs<8>& second,
+[[gnu::target("avx2")]] inline void store_saturated<8>(const Floats<8>& first, const Floats<8>& second,
                                                        std::int16_t* target) {
-  const __m256i packed =
-      _mm256_packs_epi32(reinterpret_cast<__m256i>(first), reinterpret_cast<__m256i>(second));
+  const __m256i packed = _mm256_packs_epi32(_mm256_cvtps_epi32(first), _mm256_cvtps_epi32(second));
   _mm256_storeu_si256(reinterpret_cast<__m256i*>(target), _mm256_permute4x64_epi64(packed, 0xd8));
 }
 
 template <>
-[[gnu::target("avx512f,avx512bw")]] inline void store_saturated<16>(const Pairs<16>& first,
-                                                                    const Pairs<16>& second,
+[[gnu::target("avx512f,avx512bw")]] inline void store_saturated<16>(const Floats<16>& first,
+                                                                    const Floats<16>& second,
                                                                     std::int16_t* target) {
-  const auto packed = _mm512_packs_epi32(reinterpret_cast<__m512i>(first), reinterpret_cast<__m512i>(second));
+  // The form without a mask makes GCC 12 warn of its own header.
+  constexpr __mmask16 all = 0xffff;
+  const auto packed =
+      _mm512_packs_epi32(_mm512_maskz_cvtps_epi32(all, first), _mm512_maskz_cvtps_epi32(all, second));
   _mm512_storeu_si512(target, __builtin_shufflevector(packed, packed, 0, 2, 4, 6, 1, 3, 5, 7));
 }
 
@@ -223,14 +219,12 @@ void for_each_element(const Body& body) {
   }
 }
 
-// Rounds towards zero, and saturates.
 template <int Width, int Count>
 void to_fixed_point(const float* input, float scale, std::int16_t* fixed) {
   static_assert(Count % (2 * Width) == 0);
   for (int i = 0; i < Count; i += 2 * Width) {
     const auto* floats = reinterpret_cast<const Floats<Width>*>(input + i);
-    store_saturated<Width>(__builtin_convertvector(floats[0] * scale, Pairs<Width>),
-                           __builtin_convertvector(floats[1] * scale, Pairs<Width>), fixed + i);
+    store_saturated<Width>(floats[0] * scale, floats[1] * scale, fixed + i);
   }
 }
 

@@ -14,11 +14,12 @@ void place(const FeatureRows& features, BlockInput& input, int first_column) {
 }
 
 template <int Width>
-void run_gru(const GruWeights<FixedPoint>& weights, float log_pace, HalfState& state) {
+void run_gru(const GruWeights<FixedPoint>& weights, float log_pace, HalfMemory& state, GruSteps& steps,
+             BlockInput& bands) {
   for (int b = 0; b < band_count; ++b) {
-    std::copy_n(&state.second_input[b][channels - summary_channels], summary_channels, state.summary[b]);
+    std::copy_n(&bands[b][channels - summary_channels], summary_channels, steps.summary[b]);
   }
-  const auto fresh = weights.input.apply<Width>(state.summary.values);
+  const auto fresh = weights.input.apply<Width>(steps.summary.values);
   const auto recalled = weights.recurrent.apply<Width>(state.gru.values);
   for_each_element<1, frame_units>([&, log_pace](int /*row*/, int i) {
     const auto input = [&](int gate) {
@@ -32,14 +33,14 @@ void run_gru(const GruWeights<FixedPoint>& weights, float log_pace, HalfState& s
     const float keep = fast_sigmoid(input(1) + memory(1) - log_pace);
     const float candidate = fast_tanh(input(2) + reset * memory(2));
     state.gru[0][i] = mix(candidate, state.gru[0][i], keep);
-    state.reset[0][i] = reset;
-    state.keep[0][i] = keep;
-    state.candidate[0][i] = candidate;
-    state.recalled[0][i] = memory(2);
+    steps.reset[0][i] = reset;
+    steps.keep[0][i] = keep;
+    steps.candidate[0][i] = candidate;
+    steps.recalled[0][i] = memory(2);
   });
   const auto reply = weights.output.apply<Width>(state.gru.values);
   for_each_element<band_count, reply_channels>([&](int b, int c) {
-    state.second_input[b][channels + c] = weights.output.value_of(reply[0][b * reply_channels + c]);
+    bands[b][channels + c] = weights.output.value_of(reply[0][b * reply_channels + c]);
   });
 }
 
@@ -58,15 +59,24 @@ void read_out(const HalfWeights<FixedPoint>& weights, const BlockInput& input,
   });
 }
 
-// Leaves the second block's channels in `output`.
-void run_half(const HalfWeights<FixedPoint>& weights, float log_pace, HalfState& state, BlockInput& output) {
-  dispatch([&, log_pace](auto lanes) {
+void run_half(const HalfWeights<FixedPoint>& weights, float log_pace, HalfMemory& state, BlockInput& bands,
+              HalfState* record) {
+  dispatch([&, log_pace, record](auto lanes) {
     constexpr int width = decltype(lanes)::value;
-    Block<width, side_channels>(weights.first, log_pace)
-        .step(state.first_input, state.first, state.second_input);
-    run_gru<width>(weights.gru, log_pace, state);
-    Block<width, reply_channels>(weights.second, log_pace).step(state.second_input, state.second, output);
-    read_out<width>(weights, output, state.outputs);
+    if (record != nullptr) {
+      record->first_input = bands;
+    }
+    Block<width, side_channels>(weights.first, log_pace).step(bands, state.first);
+    GruSteps steps;
+    run_gru<width>(weights.gru, log_pace, state, record != nullptr ? *record : steps, bands);
+    if (record != nullptr) {
+      record->second_input = bands;
+    }
+    Block<width, reply_channels>(weights.second, log_pace).step(bands, state.second);
+    read_out<width>(weights, bands, state.outputs);
+    if (record != nullptr) {
+      static_cast<HalfMemory&>(*record) = state;
+    }
   });
 }
 
@@ -76,15 +86,18 @@ Network::Network(const Framing& framing)
     : log_pace_(static_cast<float>(std::log(std::min(framing.hop_seconds() / usual_hop_seconds, 1.0)))) {}
 
 const BandRows<half_outputs>& Network::presence(const FeatureRows& signal, const FeatureRows& aim) {
-  place(signal, presence_.first_input, 0);
-  place(aim, presence_.first_input, channels);
-  run_half(weights_->presence, log_pace_, presence_, gain_.first_input);
+  place(signal, channels_, 0);
+  for (int b = 0; b < band_count; ++b) {
+    std::fill(channels_[b] + side_channels, channels_[b] + channels, 0.0F);
+  }
+  place(aim, channels_, channels);
+  run_half(weights_->presence, log_pace_, presence_, channels_, records_[0]);
   return presence_.outputs;
 }
 
 const BandRows<half_outputs>& Network::gain(const FeatureRows& beam) {
-  place(beam, gain_.first_input, channels);
-  run_half(weights_->gain, log_pace_, gain_, last_channels_);
+  place(beam, channels_, channels);
+  run_half(weights_->gain, log_pace_, gain_, channels_, records_[1]);
   return gain_.outputs;
 }
 

@@ -58,8 +58,8 @@ constexpr float incoherence(Covariance unit) {
 }  // namespace
 
 PresenceFeatures::PresenceFeatures(const Framing& framing)
-    : bins_(covered_bins(framing)),
-      to_bands_(BandedMatrix::bins_to_bands(framing)),
+    : bins_(framing.speech_bins()),
+      maps_(shared_table<BandMaps>(framing)),
       fast_rate_(framing, 0.05),
       medium_rate_(framing, 0.4),
       slow_rate_(framing, 1.6),
@@ -83,10 +83,10 @@ void PresenceFeatures::compute(const Spectrum& y1, const Spectrum& y2, bool pair
   measure_signal(y1, y2);
   if (request.aim != nullptr) {
     measure_aim(y1, y2, *request.aim, spatial != nullptr ? *spatial : request.aim->spread);
-    to_bands_.apply<measure_count>(std::as_const(in_bins_).view(), {in_bands_.values, band_count});
+    maps_->to_bands.apply<measure_count>(std::as_const(in_bins_).view(), {in_bands_.values, band_count});
   } else {
-    to_bands_.apply<blocked>(std::as_const(in_bins_).view(),
-                             {in_bands_.values, band_count});  // only the rows before the aim's
+    maps_->to_bands.apply<blocked>(std::as_const(in_bins_).view(),
+                                   {in_bands_.values, band_count});  // only the rows before the aim's
   }
 
   level_now_ =

@@ -57,7 +57,7 @@ private:
   void describe_aim(float pair, const Request& request, bool spatial);
 
   int bins_;
-  BandedMatrix to_bands_;
+  std::shared_ptr<const BandMaps> maps_;
   AverageRate fast_rate_, medium_rate_, slow_rate_, mean_rate_, level_rate_;
   float floor_rise_, peak_fall_;  // in log2 of power, each frame
   float bin_width_;               // in octaves over the usual

@@ -19,7 +19,7 @@ TopOctave::TopOctave(const Framing& framing)
     : noise_rate_(smoothing(framing.hop_seconds(), 0.25)),
       release_rate_(smoothing(framing.hop_seconds(), 0.03)) {
   const int end = padded(framing.bins());
-  for (int first = padded(covered_bins(framing)); first < end; first += bands_.back().count) {
+  for (int first = padded(framing.speech_bins()); first < end; first += bands_.back().count) {
     bands_.push_back({first, std::min(padded(first / 4), end - first)});
   }
 }
@@ -39,7 +39,9 @@ void TopOctave::extend(const float* gain, const Spectrum& y1, float floor, Filte
     const int first = band.first;
     const float power = sum_over_bins(band.count, [&y1, first](int k) { return norm(y1[first + k]); });
     band.noise =
-        mix(band.noise, power, power < band.noise ? noise_rate_ : noise_rate_ * square(1 - speaking_));
+        band.noise == 0
+            ? power
+            : mix(band.noise, power, power < band.noise ? noise_rate_ : noise_rate_ * square(1 - speaking_));
     const float clear = max(1 - noise_margin * band.noise / (power + tiny_power), 0);
     band.kept = max(clear, (1 - release_rate_) * band.kept);
     // Noise that only this band holds must not ride on the gain of the bands below.

@@ -5,7 +5,7 @@
 
 namespace dualmic::neural {
 
-// The filter above 8 kHz, where the network has no bands and there is no beam. Its gain follows the highest
+// The filter above 8 kHz, where a post-filter has no bands and there is no beam. Its gain follows the highest
 // bands; and while the talker speaks, whatever stands above the noise of the pauses is kept too.
 class TopOctave {
 public:

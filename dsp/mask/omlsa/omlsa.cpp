@@ -27,7 +27,7 @@ inline float log_spectral_factor(float v) {
 }  // namespace
 
 Omlsa::Omlsa(const Framing& framing)
-    : bins_(framing.bins()),
+    : bins_(framing.speech_bins()),
       fast_rate_(smoothing(framing.hop_seconds(), fast_seconds)),
       slow_rate_(smoothing(framing.hop_seconds(), slow_seconds)),
       decision_rate_(smoothing(framing.hop_seconds(), decision_seconds)),
@@ -42,11 +42,11 @@ Omlsa::Omlsa(const Framing& framing)
       speech_(bins_),
       posterior_snr_(bins_),
       prior_snr_(bins_ + 2 * offset),
-      presence_(bins_),
+      presence_(framing.bins()),
       certain_(bins_, 1) {}
 
 void Omlsa::estimate_noise(const Spectrum& y1, const Beam& beam, bool keep_all) {
-  floor_.track(beam.output);
+  floor_.track(beam.output, bins_);
   floor_weight_ = mix(floor_weight_, floor_bias, settling_rate_);
   for_each_bin(bins_, [&, bias = floor_weight_, fast = fast_rate_, slow = slow_rate_,
                        spatial_weight = keep_all ? 0 : spatial_bias](int k) {

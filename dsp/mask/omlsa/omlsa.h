@@ -7,7 +7,7 @@ namespace dualmic {
 
 // The optimally modified log-spectral amplitude gain of Cohen and Berdugo, "Speech Enhancement for
 // Non-Stationary Noise Environments". Its noise is the larger of a stationary floor and what the blocked
-// channel, less the talker's leak, predicts at the beam's output.
+// channel, less the talker's leak, predicts at the beam's output. It works on Framing::speech_bins().
 class Omlsa {
 public:
   explicit Omlsa(const Framing& framing);

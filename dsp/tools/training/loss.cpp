@@ -38,7 +38,7 @@ constexpr float floored(float gain) { return mix(gain_floor, 1, gain); }
 }  // namespace
 
 Loss::Loss(const Framing& framing)
-    : bins_(neural::covered_bins(framing)),
+    : bins_(framing.speech_bins()),
       to_bands_(neural::BandedMatrix::bins_to_bands(framing)),
       to_bins_(neural::BandedMatrix::bands_to_bins(framing)),
       from_bins_(to_bins_.transposed()),

@@ -19,7 +19,8 @@ constexpr std::array other_framings{std::pair{0.016, 0.5},  std::pair{0.016, 0.5
                                     std::pair{0.016, 0.5},  std::pair{0.02, 0.5},  std::pair{0.025, 0.75},
                                     std::pair{0.032, 0.75}, std::pair{0.064, 0.75}};
 
-Voices choose_settings(const SimulatedDevice& device, TrainingExample& example, Random& random) {
+Voices choose_settings(const TrainingScene& scene, TrainingExample& example, Random& random) {
+  const SimulatedDevice& device = scene.device;
   const bool back_to_back = device.kind() == SimulatedDevice::Kind::back_to_back;
   Voices mode = Voices::all;
   if (device.has_aim() && random.chance(back_to_back ? 0.88 : 0.8)) {
@@ -30,7 +31,9 @@ Voices choose_settings(const SimulatedDevice& device, TrainingExample& example, 
     const bool one_microphone = random.chance(0.2);
     example.one_microphone = {0, one_microphone ? INFINITY : 0};
     const bool has_places = device.kind() != SimulatedDevice::Kind::measured;
-    mode = has_places && random.chance(one_microphone ? 0.06 : 0.25) ? Voices::nearest : Voices::all;
+    const double nearest_chance = scene.voices.back().role == Role::bystander ? 0.5 : 0.12;
+    mode =
+        has_places && random.chance(one_microphone ? 0.06 : nearest_chance) ? Voices::nearest : Voices::all;
   }
   Settings& settings = example.settings;
   settings.mvdr.voices = mode;
@@ -60,7 +63,7 @@ std::vector<MixedVoice> choose_voices(const TrainingScene& scene, Voices mode, b
       db = std::clamp(by_distance * random.uniform(0.4, 1) + random.uniform(-4, 3), -17.0, 6.0);
       chance = 0.85;
     } else if (voice.role == Role::bystander) {
-      db = random.uniform(-17, one_microphone && mode == Voices::nearest ? -7 : 1.5);
+      db = mode == Voices::nearest ? random.uniform(-13, one_microphone ? -7 : 4) : random.uniform(-17, 1.5);
       chance = mode == Voices::all ? 0.2 : 0.85;
     }
     if (unclear || !random.chance(chance)) {
@@ -194,7 +197,7 @@ void limit_bandwidth(std::initializer_list<Stereo*> sounds, Random& random) {
 }  // namespace
 
 TrainingExample::TrainingExample(const TrainingScene& scene, Random& random) {
-  const Voices mode = choose_settings(scene.device, *this, random);
+  const Voices mode = choose_settings(scene, *this, random);
   const std::size_t chunk = static_cast<std::size_t>(chunk_frames) * framing.hop;
   const std::size_t most = std::min<std::size_t>((scene_frames - framing.size) / chunk, 10);
   chunks = static_cast<int>(random.chance(0.55) ? most : 2 + random.index(most - 2));

@@ -22,7 +22,7 @@ Stereo at_unit_power(Stereo sound) {
 // The direct sound and the early reflections, then a decay as quick as a small, dry room's. Where that would
 // leave little of the voice, the decay is slower.
 Stereo early_part(const Stereo& response) {
-  constexpr std::size_t whole = samples_in(offline::response_lead_seconds + 0.022);
+  constexpr std::size_t whole = samples_in(offline::response_lead_seconds + 0.032);
   constexpr double least_share = 0.42;
   for (double t60 = 0.22;; t60 *= 1.3) {
     Stereo early = response;
@@ -70,7 +70,7 @@ std::vector<Voice> cast(const SimulatedDevice& device, bool aimed, Occasion occa
         device.other_place(nearest, peer ? 1.3 * user.metres : 2.8, random.chance(peer ? 0.4 : 0.65), random);
     voices.push_back({Role::guest, aimed && random.chance(0.12) ? device.user_place(true, random) : place});
   }
-  if (voices.size() < 3 && random.chance(aimed ? 0.6 : 0.35)) {
+  if (voices.size() < 3 && random.chance(aimed ? 0.6 : 0.5)) {
     const double nearest = device.kind() == Kind::back_to_back && random.chance(0.3) ? 0.4 : 1;
     const bool apart = random.chance(device.kind() == Kind::narrow ? 0.4 : 0.85);
     voices.push_back(

@@ -78,19 +78,18 @@ LossTerms TrainingStream::run_chunk(const neural::Weights& fixed_point, const Fl
   neural::Network& network = chain.network();
   network.use_weights(fixed_point);
 
-  work.presence[0] = network.presence_state();
-  work.gain[0] = network.gain_state();
+  static_cast<neural::HalfMemory&>(work.presence[0]) = network.presence_memory();
+  static_cast<neural::HalfMemory&>(work.gain[0]) = network.gain_memory();
   for (int t = 0; t < chunk_frames; ++t) {
     const std::array frames = run.next_frames();
     const double seconds = static_cast<double>(run.position) / rate;
     const bool pair = seconds < run.example.one_microphone.from || seconds >= run.example.one_microphone.to;
     const Spectra& microphones = frames[0].spectra;
+    network.record_into(&work.presence[t + 1], &work.gain[t + 1]);
     run.processor->process(microphones[0], pair ? &microphones[1] : nullptr, run.filters);
-    record_truth(frames, chain.beam(), pair, neural::covered_bins(run.example.framing), work.truth[t]);
-    work.presence[t + 1] = network.presence_state();
-    work.gain[t + 1] = network.gain_state();
-    work.masks[t] = network.presence_state().outputs;
-    work.gains[t] = network.gain_state().outputs;
+    record_truth(frames, chain.beam(), pair, run.example.framing.speech_bins(), work.truth[t]);
+    work.masks[t] = network.presence_memory().outputs;
+    work.gains[t] = network.gain_memory().outputs;
   }
 
   // No gradient passes through the beam: the first half learns from its masks and from the channels.

@@ -14,7 +14,7 @@ constexpr double fade_seconds = 0.08;
 // `nearest`: a voice goes if one this many times nearer, and not much fainter, has spoken lately.
 constexpr float least_distance_ratio = 1.35F;
 constexpr float clear_distance_ratio = 1.85F;
-constexpr double fainter_db = 4;
+constexpr double fainter_db = 6;
 constexpr double precedence_seconds = 2.5;
 // `aimed`: until somebody has matched, a voice from elsewhere is kept once it has spoken for this long.
 constexpr double near_metres = 0.9;
