@@ -35,6 +35,7 @@ dsp_sources = files(
   'beam/mvdr/prior_learner.cpp',
   'beam/mvdr/talker_detector.cpp',
   'mask/neural/bands.cpp',
+  'mask/neural/direction_features.cpp',
   'mask/neural/gain_features.cpp',
   'mask/neural/network.cpp',
   'mask/neural/presence_features.cpp',

@@ -52,6 +52,7 @@ struct Prior {
 
   // `other` may have more bins.
   void copy_from(const Prior& other) {
+    spacing = other.spacing;
     for_each_bin(bins, [&](int k) {
       mean.set(k, other.mean[k]);
       between.set(k, other.between[k]);
@@ -96,6 +97,7 @@ struct Prior {
   static constexpr float least_leak = 1e-3F;
 
   int bins;
+  float spacing = 0;  // of the microphones, in metres; 0 if it is not known
   ComplexBins mean;
   SymmetricBins between, within;
   Bins leak;

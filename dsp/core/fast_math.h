@@ -64,6 +64,11 @@ inline float fast_sigmoid(float x) {
 // The error is below 1e-4.
 inline float fast_tanh(float x) { return 2 * fast_sigmoid(2 * x) - 1; }
 
+// Where a parabola through three evenly spaced values peaks, in steps from the middle one.
+constexpr float parabola_peak(float before, float middle, float after) {
+  return clamp((after - before) / (2 * max(2 * middle - before - after, tiny_power)), -1, 1);
+}
+
 // The share of each new value in a first-order average that is updated every `step` seconds.
 inline float smoothing(double step, double time_constant) {
   return static_cast<float>(-std::expm1(-step / time_constant));

@@ -27,7 +27,8 @@ void NoiseFloor::track(const Spectrum& spectrum, int bins) {
   for_each_bin(bins, [&, rate, trust, presence_rate = presence_rate_](int k) {
     const float power = mix(first_share, 1, trust) * norm(spectrum[k]);
     const float snr = power / (power_[k] + tiny_power);
-    const float presence = trust / (1 + (1 + typical_snr) * fast_exp(-snr * typical_snr / (1 + typical_snr)));
+    const float presence =
+        trust / (1 + (1 + typical_snr) * fast_exp(snr * (-typical_snr / (1 + typical_snr))));
     const float mean_presence = mix(mean_presence_[k], presence, presence_rate);
     // A bin that is never quiet must still learn, or a rise in noise would freeze it.
     const float doubted = min(presence, mean_presence > stuck_presence ? stuck_presence : 1);

@@ -58,7 +58,8 @@ const neural::Selection& LearnedChain::estimate_presence(const Spectrum& y1, con
                                 .aim = aimed ? &aim_ : nullptr,
                                 .two_sided = aimed && two_sided_};
   presence_features_.compute(y1, y2, pair, request, spatial);
-  const auto& masks = network_.presence(presence_features_.signal(), presence_features_.aim());
+  const auto& masks =
+      network_.presence(presence_features_.signal(), presence_features_.aim(), presence_features_.frame());
   const neural::Selection& selection = selector_.select(masks, presence_features_.levels(), request);
 
   maps_->to_bins.apply<1>({selection.talker.values, 0}, {presence_.talker.data(), 0});

@@ -9,6 +9,7 @@ using mvdr::Voices;
 MvdrProcessor::MvdrProcessor(const Framing& framing, const Profile& profile)
     : framing_(framing),
       has_profile_(!profile.talker.empty()),
+      profile_spacing_(profile.spacing),
       aim_(framing.bins()),
       learned_(framing, /*two_sided=*/false),
       mc_spp_(framing),
@@ -26,11 +27,12 @@ void MvdrProcessor::update(const Settings& settings) {
   tuning.voices = voices_kept(settings, has_profile_);
   const bool aimed = tuning.voices == Voices::aimed;
   const bool moved =
-      !has_profile_ && (settings.mic_spacing != spacing_ || tuning.direction != tuning_.direction);
+      settings.mic_spacing != spacing_ || (!has_profile_ && tuning.direction != tuning_.direction);
   if (aimed != (tuning_.voices == Voices::aimed) || (aimed && moved)) {
     if (aimed && !has_profile_) {
       aim_.model(Geometry{settings.mic_spacing, tuning.direction}, framing_);
     }
+    aim_.spacing = static_cast<float>(settings.mic_spacing > 0 ? settings.mic_spacing : profile_spacing_);
     learned_.aim(aimed ? &aim_ : nullptr);
     beamformer_.aim(aimed ? &aim_ : nullptr);
   }

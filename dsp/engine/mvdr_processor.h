@@ -19,6 +19,7 @@ public:
 private:
   Framing framing_;
   bool has_profile_;
+  double profile_spacing_;
   double spacing_ = 0;
   mvdr::Tuning tuning_{};  // with the voices resolved
   bool use_network_ = false;

@@ -14,7 +14,7 @@ public:
   // The voice's share of the frame's loudness.
   float listen(const Spectrum& channel) {
     features_.compute(channel, silence_, /*pair=*/false, {.voices = mvdr::Voices::all}, nullptr);
-    const float* voice = network_.presence(features_.signal(), features_.aim())[0];
+    const float* voice = network_.presence(features_.signal(), features_.aim(), features_.frame())[0];
     return features_.levels().share_of(voice);
   }
 

@@ -38,7 +38,7 @@ constexpr double step_hz = 50;
 std::optional<Profile> built_in_profile(std::string_view name) {
   for (const BuiltIn& built_in : built_ins) {
     if (name == built_in.name) {
-      Profile profile{.description = built_in.description};
+      Profile profile{.description = built_in.description, .spacing = built_in.geometry.spacing};
       for (int i = 0; i < points; ++i) {
         profile.talker.push_back(statistics_at(built_in.geometry, i * step_hz));
       }

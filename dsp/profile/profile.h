@@ -50,6 +50,7 @@ struct Profile {
   RtfPrior talker;       // the front one, for a back-to-back device
   RtfPrior rear_talker;  // its reference is the secondary microphone: X1 / X2
   Directivity directivity;
+  double spacing = 0;  // that a built-in profile was modelled with; a file has mic-spacing in its tuning
   // Parameter names and values. Each replaces that parameter's default.
   std::vector<std::pair<std::string, double>> tuning;
 };

@@ -101,12 +101,15 @@ BandRows<Rows> random_rows(Random& random) {
 
 struct Input {
   FeatureRows signal, aim, beam;
+  FrameFeatures frame;
 };
 
 std::vector<Input> random_inputs(std::size_t frames, Random& random) {
   std::vector<Input> inputs(frames);
   std::ranges::generate(inputs, [&] {
-    return Input{random_rows<16>(random), random_rows<16>(random), random_rows<16>(random)};
+    Input input{random_rows<16>(random), random_rows<16>(random), random_rows<16>(random)};
+    std::generate_n(input.frame.begin(), 6, [&] { return 0.5F * random.normal(); });
+    return input;
   });
   return inputs;
 }
@@ -119,6 +122,7 @@ std::vector<std::array<MatrixXd, 2>> literal_outputs(const Arrays& arrays, const
   for (const Input& input : inputs) {
     MatrixXd stream = MatrixXd::Zero(64, 32);
     stream.leftCols(16) = by_band(input.signal);
+    stream.rightCols(16) = Eigen::RowVectorXf::Map(input.frame.data(), 16).cast<double>().replicate(64, 1);
     const MatrixXd masks = presence.step(stream, by_band(input.aim));
     outputs.push_back({masks, gain.step(stream, by_band(input.beam))});
   }
@@ -131,7 +135,7 @@ void inference_matches_the_equations() {
   const auto expected = literal_outputs(arrays_in(weights_file()), inputs);
   Network network(Framing::nearest(16000, 0.032, 0.5));
   for (std::size_t t = 0; t < inputs.size(); ++t) {
-    const MatrixXd masks = by_band(network.presence(inputs[t].signal, inputs[t].aim));
+    const MatrixXd masks = by_band(network.presence(inputs[t].signal, inputs[t].aim, inputs[t].frame));
     g_assert_cmpfloat((masks - expected[t][0]).cwiseAbs().maxCoeff(), <, 0.01);
     g_assert_cmpfloat((by_band(network.gain(inputs[t].beam)) - expected[t][1]).cwiseAbs().maxCoeff(), <,
                       0.01);
@@ -157,7 +161,7 @@ void the_gradient_matches_finite_differences() {
   Network network(Framing::nearest(16000, 0.032, 0.5));
   for (const Input& input : inputs) {
     network.record_into(&tapes[0].emplace_back(), &tapes[1].emplace_back());
-    network.presence(input.signal, input.aim);
+    network.presence(input.signal, input.aim, input.frame);
     network.gain(input.beam);
     for (const int half : {0, 1}) {
       slopes[half].push_back(random_rows<2>(random));

@@ -61,8 +61,7 @@ float FrameDelayFeature::delay(const Spectrum& front, const Spectrum& rear) {
     });
   }
   const auto* peak = std::max_element(correlation.begin() + 1, correlation.end() - 1);
-  const float curvature = max(2 * peak[0] - peak[-1] - peak[1], tiny_power);
-  const float between = clamp((peak[1] - peak[-1]) / (2 * curvature), -1, 1);
+  const float between = parabola_peak(peak[-1], peak[0], peak[1]);
   return lag_step * (static_cast<float>(peak - correlation.begin() - longest_lag) + between);
 }
 

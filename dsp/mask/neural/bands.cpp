@@ -12,9 +12,9 @@ double lower_edge_hz(int band) {
                              : knee_hz * std::pow(top_speech_hz / knee_hz, above_knee);
 }
 
-double centre_hz(int band) { return (lower_edge_hz(band) + lower_edge_hz(band + 1)) / 2; }
-
 }  // namespace
+
+double band_centre_hz(int band) { return (lower_edge_hz(band) + lower_edge_hz(band + 1)) / 2; }
 
 BandedMatrix BandedMatrix::bins_to_bands(const Framing& framing) {
   const int bins = framing.speech_bins();
@@ -23,7 +23,7 @@ BandedMatrix BandedMatrix::bins_to_bands(const Framing& framing) {
     auto first = static_cast<int>(std::ceil(lower_edge_hz(band) / framing.bin_hz()));
     auto end = static_cast<int>(std::ceil(lower_edge_hz(band + 1) / framing.bin_hz()));
     if (first == end) {  // narrower than a bin
-      first = static_cast<int>(std::lround(centre_hz(band) / framing.bin_hz()));
+      first = static_cast<int>(std::lround(band_centre_hz(band) / framing.bin_hz()));
       end = first + 1;
     }
     for (int k = first; k < std::min(end, bins); ++k) {
@@ -39,11 +39,11 @@ BandedMatrix BandedMatrix::bands_to_bins(const Framing& framing) {
   // The padding is filled too, since at higher rates it holds real bins.
   for (int k = 0, below = 0; k < padded(bins); ++k) {
     const double hz = k * framing.bin_hz();
-    while (below < band_count - 2 && centre_hz(below + 1) <= hz) {
+    while (below < band_count - 2 && band_centre_hz(below + 1) <= hz) {
       ++below;
     }
-    const float share = ramp(static_cast<float>(hz), static_cast<float>(centre_hz(below)),
-                             static_cast<float>(centre_hz(below + 1)));
+    const float share = ramp(static_cast<float>(hz), static_cast<float>(band_centre_hz(below)),
+                             static_cast<float>(band_centre_hz(below + 1)));
     entries.push_back({below, k, 1 - share});
     entries.push_back({below + 1, k, share});
   }

@@ -12,6 +12,8 @@ namespace dualmic::neural {
 inline constexpr int band_count = 64;
 inline constexpr double narrow_band_hz = 31.25;
 
+double band_centre_hz(int band);
+
 template <int Count>
 using BandRows = Matrix<Count, band_count>;
 

@@ -85,10 +85,11 @@ void run_half(const HalfWeights<FixedPoint>& weights, float log_pace, HalfMemory
 Network::Network(const Framing& framing)
     : log_pace_(static_cast<float>(std::log(std::min(framing.hop_seconds() / usual_hop_seconds, 1.0)))) {}
 
-const BandRows<half_outputs>& Network::presence(const FeatureRows& signal, const FeatureRows& aim) {
+const BandRows<half_outputs>& Network::presence(const FeatureRows& signal, const FeatureRows& aim,
+                                                const FrameFeatures& frame) {
   place(signal, channels_, 0);
   for (int b = 0; b < band_count; ++b) {
-    std::fill(channels_[b] + side_channels, channels_[b] + channels, 0.0F);
+    std::ranges::copy(frame, channels_[b] + side_channels);
   }
   place(aim, channels_, channels);
   run_half(weights_->presence, log_pace_, presence_, channels_, records_[0]);

@@ -7,6 +7,8 @@
 namespace dualmic::neural {
 
 using FeatureRows = BandRows<side_channels>;
+// The same in every band. They take the channels that the first features leave free.
+using FrameFeatures = std::array<float, channels - side_channels>;
 inline constexpr int half_outputs = 2;
 
 // What one half of the network carries from frame to frame.
@@ -36,7 +38,8 @@ public:
   void use_weights(const Weights& weights) { weights_ = &weights; }
 
   // The first half: the masks of all voices, and of the chosen ones.
-  const BandRows<half_outputs>& presence(const FeatureRows& signal, const FeatureRows& aim);
+  const BandRows<half_outputs>& presence(const FeatureRows& signal, const FeatureRows& aim,
+                                         const FrameFeatures& frame);
   // The second half, after presence(): the gain and the beam share.
   const BandRows<half_outputs>& gain(const FeatureRows& beam);
 

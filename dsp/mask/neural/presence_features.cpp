@@ -72,7 +72,8 @@ PresenceFeatures::PresenceFeatures(const Framing& framing)
       fast_(bins_),
       medium_(bins_),
       slow_(bins_),
-      in_bins_(bins_) {
+      in_bins_(bins_),
+      direction_(framing) {
   std::fill_n(memory_[noise_floor], band_count, 100.0F);
   std::fill_n(memory_[peak], band_count, -100.0F);
 }
@@ -95,6 +96,26 @@ void PresenceFeatures::compute(const Spectrum& y1, const Spectrum& y2, bool pair
   levels_.floor = dynamic_range * square(level_) + tiny_power;
   describe_signal(pair ? 1 : 0);
   describe_aim(pair ? 1 : 0, request, spatial != nullptr);
+  if (pair && request.voices != mvdr::Voices::all && !request.two_sided) {
+    describe_direction(request.aim);
+  } else {
+    frame_ = {};
+  }
+}
+
+void PresenceFeatures::describe_direction(const Prior* aim) {
+  DirectionFeatures::Evidence evidence;
+  for_each_bin(band_count, [&, has_aim = aim != nullptr ? 1.0F : 0.0F, floor = levels_.floor](int b) {
+    const float weight = ramp(signal_[over_floor][b], 0.4F, 1.2F);  // 6 to 18 dB
+    const float in_phase =
+        (in_bands_[secondary][b] + in_bands_[expected][b] - in_bands_[blocked][b]) / 2;  // Re(Y2 E*)
+    const float scale =
+        has_aim / (std::sqrt(in_bands_[secondary][b] + floor) * std::sqrt(in_bands_[expected][b] + floor));
+    evidence[0][b] = weight * (scale * in_phase + (1 - has_aim) * signal_[phase_cosine][b]);
+    evidence[1][b] = weight * (scale * in_bands_[mismatch_phase][b] + (1 - has_aim) * signal_[phase_sine][b]);
+    evidence[2][b] = weight;
+  });
+  frame_ = direction_.compute(evidence, aim);
 }
 
 void PresenceFeatures::measure_signal(const Spectrum& y1, const Spectrum& y2) {

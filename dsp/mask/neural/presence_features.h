@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mask/neural/features.h"
+#include "mask/neural/direction_features.h"
 
 namespace dualmic::neural {
 
@@ -16,6 +16,7 @@ public:
 
   const FeatureRows& signal() const { return signal_; }
   const FeatureRows& aim() const { return aim_; }
+  const FrameFeatures& frame() const { return frame_; }
   const BandLevels& levels() const { return levels_; }
 
 private:
@@ -55,6 +56,7 @@ private:
   void measure_aim(const Spectrum& y1, const Spectrum& y2, const Prior& aim, const Bins& hint);
   void describe_signal(float pair);
   void describe_aim(float pair, const Request& request, bool spatial);
+  void describe_direction(const Prior* aim);
 
   int bins_;
   std::shared_ptr<const BandMaps> maps_;
@@ -73,6 +75,8 @@ private:
   BandRows<memory_count> memory_{};
   BandLevels levels_;
   FeatureRows signal_{}, aim_{};
+  DirectionFeatures direction_;
+  FrameFeatures frame_{};
 };
 
 }  // namespace dualmic::neural

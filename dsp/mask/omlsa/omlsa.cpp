@@ -41,6 +41,7 @@ Omlsa::Omlsa(const Framing& framing)
       noise_(bins_),
       speech_(bins_),
       posterior_snr_(bins_),
+      wiener_(bins_),
       prior_snr_(bins_ + 2 * offset),
       presence_(framing.bins()),
       certain_(bins_, 1) {}
@@ -79,20 +80,23 @@ void Omlsa::estimate(const Spectrum& y1, const Beam& beam, const Bins* spatial_p
     prior_snr_[k + offset] = clamp(mix(last_snr, max(posterior - 1, 0), rate), least_snr, most_snr);
     posterior_snr_[k] = posterior;
   });
+  // Short loops overlap their divisions far better than one long one.
   for_each_bin(bins_, [&](int k) {
     const float snr = prior_snr_[k + offset];
-    const float wiener = snr / (1 + snr);
-    const float v = wiener * posterior_snr_[k];
-    const float if_present = min(wiener * log_spectral_factor(v), 1);
-
+    const float wiener = wiener_[k] = snr / (1 + snr);
+    const float if_present = gains[k] = min(wiener * log_spectral_factor(wiener * posterior_snr_[k]), 1);
+    speech_[k] = square(if_present) * norm(output[k]);
+  });
+  for_each_bin(bins_, [&](int k) {
+    const float snr = prior_snr_[k + offset];
     const float nearby = 0.25F * (prior_snr_[k + offset - 1] + prior_snr_[k + offset + 1]) + 0.2F * snr +
                          0.15F * (prior_snr_[k + offset - 2] + prior_snr_[k + offset + 2]);
-    const float odds = square(nearby / even_odds_snr) * (spatial[k] + least_spatial);
-    const float presence = odds / (odds + (1 + snr) * fast_exp(-v));
-    const float gain = absent_gain * fast_exp2(presence * fast_log2(if_present / absent_gain));
-    speech_[k] = square(if_present) * norm(output[k]);
-    gains[k] = gain;
-    presence_[k] = presence * wiener;
+    const float odds = square(nearby * (1 / even_odds_snr)) * (spatial[k] + least_spatial);
+    presence_[k] = odds / (odds + (1 + snr) * fast_exp(-wiener_[k] * posterior_snr_[k]));
+  });
+  for_each_bin(bins_, [&](int k) {
+    gains[k] = absent_gain * fast_exp2(presence_[k] * fast_log2(gains[k] * (1 / absent_gain)));
+    presence_[k] *= wiener_[k];
   });
 }
 

@@ -27,7 +27,7 @@ private:
   NoiseFloor floor_;
   Bins reference_power_, blocked_power_;
   Bins output_in_noise_, blocked_in_noise_;
-  Bins noise_, speech_, posterior_snr_;
+  Bins noise_, speech_, posterior_snr_, wiener_;
   Bins prior_snr_;  // offset by a vector, for smoothing across bins
   Bins presence_, certain_;
 };

@@ -180,13 +180,14 @@ void SimulatedDevice::choose_aim(std::span<const Place> seats, Random& random) {
     }
   } else if (way < 0.5 || !seats.empty() || degrees_spread_ > 14) {
     seats_.assign(seats.begin(), seats.end());
+    settings_.mic_spacing = random.chance(0.2) ? device_.spacing : 0;
     calibrate(random);
   } else if (kind_ == Kind::close_talk || way > 0.92) {
     profile_ = built_in_profile("close-talk").value_or(Profile{});
     foreign_profile_ = kind_ != Kind::close_talk;
   } else {
-    settings_.mic_spacing = device_.spacing * random.uniform(0.85, 1.15);
-    settings_.mvdr.direction = std::clamp(usual_place_.degrees + random.uniform(-5, 5), 0.0, 180.0);
+    settings_.mic_spacing = device_.spacing * random.uniform(0.92, 1.08);
+    settings_.mvdr.direction = std::clamp(usual_place_.degrees + random.uniform(-3, 3), 0.0, 180.0);
   }
 }
 

@@ -15,7 +15,7 @@ from soap import Soap
 from trainer import LOSS_TERMS, Trainer
 from weights import aligned_zeros
 
-STEPS = 100_000
+STEPS = 120_000
 STREAMS = 64  # examples under way; each step takes the next chunk of a few
 BATCH = 16
 HIGHEST_RATE = 0.002

@@ -100,7 +100,7 @@ void plan_turns(std::vector<Voice>& voices, Occasion occasion, Random& random) {
 }
 
 Mono dry_speech(const Voice& voice, const Sources& sources, Random& random) {
-  const bool performs = voice.role != Role::bystander && random.chance(0.07);
+  const bool performs = voice.role != Role::bystander && random.chance(0.08);
   const auto speaker = (performs ? sources.performers : sources.speakers).draw(random);
   Mono dry(scene_frames);
   for (const Span& turn : voice.turns) {

@@ -21,8 +21,13 @@ def vocal_tract(frame: np.ndarray) -> np.ndarray:
 
 
 def vowel(speech: np.ndarray, random: Random) -> np.ndarray:
-    """A vocal tract: from a loud moment of the speech, or from random formants."""
-    if random.random() < 0.7:
+    """A vocal tract: from a loud moment of the speech, from random formants, or nearly closed."""
+    kind = random.random()
+    if kind < 0.25:  # as for "ee", "oo" or a hum, where one low harmonic can hold nearly all the power
+        formants = random.uniform([240, 700, 2300], [430, 2500, 3300])
+        poles = np.exp((2j * formants - random.uniform([35, 100, 150], [90, 400, 500])) * np.pi / RATE)
+        return np.poly([*poles, *poles.conj(), 0.97, random.uniform(0, 0.6)]).real
+    if kind < 0.75:
         starts = random.integers(len(speech) - WINDOW, size=8)
         return vocal_tract(max((speech[at : at + WINDOW] for at in starts), key=lambda x: x[1:] @ x[:-1]))
     formants = random.uniform([280, 850, 2200, 3200], [900, 2200, 3100, 4200])
@@ -68,10 +73,10 @@ def sung_phrase(speech: np.ndarray, random: Random) -> np.ndarray:
         2 * np.pi * random.uniform(4.5, 7) * np.arange(length) / RATE + 0.5 * drift(length, 0.5, random)
     )
     octaves += random.uniform() ** 2 * 0.06 * vibrato
-    octaves += random.uniform(0.003, 0.02) * drift(length, random.uniform(0.05, 0.4), random)
+    octaves += random.uniform(0.001, 0.02) * drift(length, random.uniform(0.05, 0.4), random)
     octaves += random.uniform(0, 0.005) * drift(length, 0.008, random)
     hz = np.clip(85 * 2 ** (random.uniform(0, 2.7) + octaves), 70, 900)
-    excitation = glottal_pulses(hz, 10 ** random.uniform(-2.7, -0.8), random)
+    excitation = glottal_pulses(hz, 10 ** random.uniform(-3.2, -0.8), random)
     change = np.clip(0.5 + drift(length, 1, random), 0, 1) * (random.random() < 0.6)
     first, second = (voiced(vowel(speech, random), excitation) for _ in range(2))
     sound = (first + change * (second - first)) * np.exp(
