@@ -180,7 +180,7 @@ void SimulatedDevice::choose_aim(std::span<const Place> seats, Random& random) {
     }
   } else if (way < 0.5 || !seats.empty() || degrees_spread_ > 14) {
     seats_.assign(seats.begin(), seats.end());
-    settings_.mic_spacing = random.chance(0.2) ? device_.spacing : 0;
+    settings_.mic_spacing = random.chance(0.35) ? device_.spacing : 0;
     calibrate(random);
   } else if (kind_ == Kind::close_talk || way > 0.92) {
     profile_ = built_in_profile("close-talk").value_or(Profile{});

@@ -31,7 +31,7 @@ Voices choose_settings(const TrainingScene& scene, TrainingExample& example, Ran
     const bool one_microphone = random.chance(0.2);
     example.one_microphone = {0, one_microphone ? INFINITY : 0};
     const bool has_places = device.kind() != SimulatedDevice::Kind::measured;
-    const double nearest_chance = scene.voices.back().role == Role::bystander ? 0.5 : 0.12;
+    const double nearest_chance = scene.voices.back().role == Role::bystander ? 0.58 : 0.1;
     mode =
         has_places && random.chance(one_microphone ? 0.06 : nearest_chance) ? Voices::nearest : Voices::all;
   }

@@ -250,8 +250,10 @@ TrainingScene::TrainingScene(const Sources& sources, Random& random) : device(so
   std::erase_if(voices, [](const Voice& voice) { return voice.role != Role::user && voice.turns.empty(); });
   std::vector<Place> seats;
   for (Voice& voice : voices) {
-    render(voice, device, room, voice.role == Role::user && random.chance(aimed ? 0.7 : 0.2), sources,
-           random);
+    const bool moves = voice.role == Role::user && random.chance(aimed ? 0.7 : 0.2);
+    leaning |= moves && aimed && !meeting && device.kind() == Kind::ordinary && voice.place.metres < 0.8 &&
+               device.standing(voice.place) == SimulatedDevice::Standing::inside;
+    render(voice, device, room, moves, sources, random);
     if (meeting && voice.role == Role::guest) {
       seats.push_back(voice.place);
     }

@@ -4,6 +4,7 @@ namespace dualmic::training {
 namespace {
 
 constexpr int examples_per_scene = 3;
+constexpr int examples_per_leaning_scene = 7;
 constexpr int most_bins = 513;
 
 // About 15 MB, so the streams on one thread share it.
@@ -58,7 +59,7 @@ std::array<Frame, 3> TrainingStream::Run::next_frames() {
 void TrainingStream::start_example() {
   if (examples_left_ == 0) {
     scene_.emplace(sources_, random_);
-    examples_left_ = examples_per_scene;
+    examples_left_ = scene_->leaning ? examples_per_leaning_scene : examples_per_scene;
   }
   --examples_left_;
   run_.emplace(*scene_, random_);
