@@ -1,80 +1,140 @@
-"""Scores the default elements beside GStreamer's webrtcdsp."""
+"""Scores the default elements beside other denoisers: prints the tables of docs/quality.md."""
 
-import subprocess
+import sys
+from collections import defaultdict
 from itertools import product
+from pathlib import Path
 from statistics import fmean
 
+import soundfile
+from measures import aligned, sound_quality, transcript, word_errors
+from peers import run_peer
 from scenes import (
     BACK_TO_BACK,
+    CARDS,
+    NOVEL,
     RATE,
-    TEST_SPEECH,
     Figures,
     Scene,
-    calibrate,
-    enhance,
-    mean_pesq,
-    mixes,
-    noise_options,
+    Sound,
+    dualmic,
+    first_channel,
     print_table,
-    report,
     scratch_folder,
     simulate,
 )
 
-DEVICES = ["close-talk", "far-talk", "laptop", "narrow", "back-to-back"]
-SNRS_DB = [0, 5, 10, 15]
-NOISES = ["steady", "babble"]
+DEVICES = {
+    "Phone at the ear": "close-talk",
+    "Phone in the hand": "far-talk",
+    "Laptop": "laptop",
+    "Microphones 2 cm apart": "narrow",
+    "Across a room": "laptop --spacing 0.08 --distance 1.6 --t60 0.5",
+    "Back to back": "back-to-back",
+}
+RECOGNISED = ["Laptop", "Across a room"]  # the recogniser is slow
+
+PROMPTS = Path("/usr/share/asterisk/sounds/en_US_f_Allison")
+SPEECH = [
+    [NOVEL[0], NOVEL[4]],
+    [PROMPTS / "vm-intro.g722", PROMPTS / "agent-user.g722"],
+    [Path("/usr/share/codec2/raw/speech_orig_16k.wav")],
+    CARDS,
+]
+SOUNDS = "/usr/share/games/lincity-ng/sounds"
+NOISES = [
+    "steady",
+    "babble",
+    f"{SOUNDS}/MarketFull1.wav",
+    f"{SOUNDS}/TraficHigh2.wav --field point",
+]
+SNRS_DB = [0, 5, 10]
+
+PEERS = ["webrtcdsp", "RNNoise", "DeepFilterNet3"]
+SYSTEMS = ["Microphone", *PEERS, "dualmic, one microphone", "dualmic", "dualmic, recognition"]
+
+Results = dict[tuple[str, str], list[Figures]]  # by device and system
 
 
-def noisy_scenes(device: str) -> list[Scene]:
-    scenes = []
-    for i, (snr, noise) in enumerate(product(SNRS_DB, NOISES)):
-        speech = TEST_SPEECH[(i + i // len(NOISES)) % len(TEST_SPEECH)]
-        source = noise_options(noise, speech)
-        scenes.append(simulate(f"scene-{i}", device, i, speech, "--snr", snr, *source))
-    return scenes
+def make_scene(device: str, index: int, snr: int, noise: str) -> Scene:
+    kind, *options = DEVICES[device].split()
+    speech = SPEECH[(index + index // len(NOISES)) % len(SPEECH)]
+    seed = 100 * list(DEVICES).index(device) + index
+    return simulate("scene", kind, seed, speech, "--snr", snr, "--noise", *noise.split(), *options)
 
 
-def run_webrtcdsp(scene: Scene) -> str:
-    """Its noise suppressor alone, on the primary microphone."""
-    output = f"{scene.name}.webrtc.wav"
-    pipeline = (
-        f"filesrc location={scene.mix} ! wavparse ! deinterleave name=split split.src_0 ! audioconvert"
-        f" ! audio/x-raw,format=S16LE,rate={RATE} ! webrtcdsp echo-cancel=false gain-control=false"
-        f" high-pass-filter=false noise-suppression-level=high ! wavenc ! filesink location={output}"
+def output_of(system: str, device: str, scene: Scene) -> Sound:
+    microphone = first_channel(scene.mix)
+    if system == "Microphone":
+        return microphone
+    if system in PEERS:
+        return aligned(microphone, run_peer(system, microphone))
+    source, options = scene.mix, ["--element", BACK_TO_BACK] if device == "Back to back" else []
+    if system.endswith("one microphone"):
+        source = "mono.wav"
+        soundfile.write(source, microphone, RATE, "FLOAT")
+    if system.endswith("recognition"):
+        options += ["--preset", "recognition"]
+    dualmic("enhance", "--force", *options, source, "output.wav")
+    return first_channel("output.wav")
+
+
+def measure() -> Results:
+    results: Results = defaultdict(list)
+    for device in DEVICES:
+        print(device, file=sys.stderr)
+        for index, (snr, noise) in enumerate(product(SNRS_DB, NOISES)):
+            scene = make_scene(device, index, snr, noise)
+            reference = first_channel(scene.early)
+            truth = transcript(reference) if device in RECOGNISED else ""
+            for system in SYSTEMS:
+                output = output_of(system, device, scene)
+                words = word_errors(truth, output) if truth else {}
+                results[device, system].append(sound_quality(reference, output) | words)
+    return results
+
+
+def print_results(results: Results) -> None:
+    def mean(key: str, system: str, devices: list[str]) -> float:
+        return fmean(figures[key] for device in devices for figures in results[device, system])
+
+    def gain(key: str, system: str, devices: list[str]) -> float:
+        return mean(key, system, devices) - mean(key, "Microphone", devices)
+
+    every = list(DEVICES)
+    print_table(
+        "All devices",
+        ["", "PESQ", "Gain", "STOI", "DNSMOS", "Word errors"],
+        [
+            [
+                system,
+                f"{mean('pesq', system, every):.2f}",
+                f"{gain('pesq', system, every):+.2f}",
+                f"{mean('stoi', system, every):.3f}",
+                f"{mean('dnsmos', system, every):.2f}",
+                f"{100 * mean('errors', system, RECOGNISED) / mean('words', system, RECOGNISED):.1f} %",
+            ]
+            for system in SYSTEMS
+        ],
     )
-    subprocess.run(["gst-launch-1.0", "-q", *pipeline.split()], check=True)
-    return output
-
-
-def score(scenes: list[Scene], files: list[str]) -> Figures:
-    pairs = zip(scenes, files, strict=True)
-    stoi = fmean(
-        report("evaluate", "--clean", scene.speech, file)["files"][0]["stoi"] for scene, file in pairs
+    compared = [*PEERS, "dualmic"]
+    print_table(
+        "Each device: gain in PESQ / gain in STOI / DNSMOS",
+        ["", *compared],
+        [
+            [
+                device,
+                *(
+                    f"{gain('pesq', system, [device]):+.2f} / {gain('stoi', system, [device]):+.3f}"
+                    f" / {mean('dnsmos', system, [device]):.2f}"
+                    for system in compared
+                ),
+            ]
+            for device in DEVICES
+        ],
     )
-    return {"pesq": mean_pesq(scenes, files), "stoi": stoi}
-
-
-def gain(after: Figures, before: Figures) -> str:
-    return f"{after['pesq'] - before['pesq']:+.2f} / {after['stoi'] - before['stoi']:+.3f}"
-
-
-def row(device: str) -> list[str]:
-    scenes = noisy_scenes(device)
-    element = BACK_TO_BACK if device == "back-to-back" else "dualmic-mvdr"
-    noisy = score(scenes, mixes(scenes))
-    results = [
-        score(scenes, [run_webrtcdsp(scene) for scene in scenes]),
-        score(scenes, enhance(scenes, "--element", element)),
-        score(scenes, enhance(scenes, "--element", element, "--profile", calibrate(device, element))),
-    ]
-    return [device, f"{noisy['pesq']:.2f} / {noisy['stoi']:.3f}", *(gain(each, noisy) for each in results)]
 
 
 if __name__ == "__main__":
     with scratch_folder():
-        print_table(
-            "Mean PESQ / STOI of the primary microphone, and the gain on it",
-            ["Device", "Input", "webrtcdsp", "dualmic, no profile", "dualmic, calibrated"],
-            map(row, DEVICES),
-        )
+        print_results(measure())

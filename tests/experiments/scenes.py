@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import soundfile
 from pesq import pesq
 
@@ -25,6 +26,7 @@ TRAINING_SPEECH = [NOVEL[1], NOVEL[4]]
 TEST_SPEECH = [[NOVEL[0], NOVEL[2]], CARDS, [NOVEL[3], NOVEL[0]]]
 
 Figures = dict[str, float]
+Sound = np.ndarray
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ class Scene:
     @property
     def speech(self) -> str:
         return f"{self.name}.speech.wav"
+
+    @property
+    def early(self) -> str:
+        return f"{self.name}.early.wav"
 
 
 @contextmanager
@@ -67,23 +73,23 @@ def noise_options(noise: str, speech: Sequence[Path]) -> list[object]:
     return ["--noise", TRAINING_SPEECH[0] if speech == CARDS else CARDS[-1], "--field", "point"]
 
 
-def calibrate(device: str, element: str = "dualmic-mvdr") -> str:
+def calibrate(device: str) -> str:
     """Trains a profile on words and rooms that no test scene has."""
     takes = [
         simulate(f"take-{i}", device, 1000 + i, TRAINING_SPEECH, "--noise", "none", "--t60", t60).mix
         for i, t60 in enumerate([0.15, 0.2, 0.3, 0.3, 0.4, 0.5])
     ]
     profile = f"{device}.profile"
-    dualmic("calibrate", "--force", "--element", element, "-o", profile, *takes)
+    dualmic("calibrate", "--force", "-o", profile, *takes)
     return profile
+
+
+def first_channel(path: str) -> Sound:
+    return soundfile.read(path, always_2d=True)[0][:, 0]
 
 
 def mean_pesq(scenes: Sequence[Scene], files: Sequence[str]) -> float:
     """Wideband, against the talker as the primary microphone hears them."""
-
-    def first_channel(path: str) -> Any:
-        return soundfile.read(path, always_2d=True)[0][:, 0]
-
     return fmean(
         pesq(RATE, first_channel(scene.speech), first_channel(file), "wb")
         for scene, file in zip(scenes, files, strict=True)
