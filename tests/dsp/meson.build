@@ -9,6 +9,7 @@ foreach name : [
   'mvdr',
   'mvdr_equations',
   'network',
+  'people',
   'settings',
   'stereo_image',
   'stft',

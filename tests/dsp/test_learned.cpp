@@ -11,11 +11,6 @@ using namespace dualmic::test;
 
 Settings nothing_set() { return Settings::defaults(Method::mvdr); }
 
-// What the output gains on the primary microphone, in SI-SDR against the early sound.
-double gain_db(const Stage& stage, const Mono& output) {
-  return si_sdr(stage.early(), output) - si_sdr(stage.early(), stage.mixture().channel(0));
-}
-
 void it_beats_omlsa_and_two_microphones_beat_one() {
   for (const int seed : {1, 2, 3}) {
     Stage stage(7, seed, Device::omnis(0.07), -10);
@@ -24,10 +19,10 @@ void it_beats_omlsa_and_two_microphones_beat_one() {
     const Stereo input = stage.mixture();
     Settings classical = nothing_set();
     classical.post_filter = PostFilterKind::omlsa;
-    const double pair = gain_db(stage, enhance(input, nothing_set()));
+    const double pair = stage.gain_db(enhance(input, nothing_set()));
     const double lone =
-        gain_db(stage, enhance(convolve(input.channel(0), {16000, {1, 1}}, input.frames()), nothing_set()));
-    g_assert_cmpfloat(pair, >, gain_db(stage, enhance(input, classical)) + 1.5);
+        stage.gain_db(enhance(convolve(input.channel(0), {16000, {1, 1}}, input.frames()), nothing_set()));
+    g_assert_cmpfloat(pair, >, stage.gain_db(enhance(input, classical)) + 1.5);
     g_assert_cmpfloat(pair, >, lone + 0.3);
     g_assert_cmpfloat(lone, >, 4);
   }
@@ -61,24 +56,38 @@ void max_attenuation_is_the_floor() {
   }
 }
 
-void assert_cleaned(const Outcome& outcome, double seconds) {
-  g_assert_cmpfloat(outcome.speech_db(0, seconds), >, -1.5);
-  g_assert_cmpfloat(outcome.noise_db(0, seconds), <, -3);
+// The noise changes from moment to moment, which a statistical model cannot follow.
+Scene scene_with_bursts(int rate) {
+  Scene scene = spoken_scene({.snr_db = 0, .rate = rate, .seconds = 5, .t60 = 0});
+  for (int burst = 0; burst < 10; ++burst) {
+    scale_between(scene.noise, 0.5 * burst, 0.5 * burst + 0.3, 0.2);
+  }
+  return scene;
+}
+
+void assert_cleaned(const Scene& scene, Settings settings) {
+  const Mono speech = scene.speech.channel(0);
+  const double before = si_sdr(speech, scene.mixture().channel(0));
+  const double after = si_sdr(speech, enhance(scene.mixture(), settings));
+  const Outcome outcome(scene, settings);
+  settings.post_filter = PostFilterKind::omlsa;
+  g_test_message("%.1f %.1f %.1f", before, after, si_sdr(speech, enhance(scene.mixture(), settings)));
+  g_assert_cmpfloat(after, >, before + 4);
+  g_assert_cmpfloat(after, >, si_sdr(speech, enhance(scene.mixture(), settings)) + 2);
+  g_assert_cmpfloat(outcome.speech_db(0, 5), >, -1.5);
 }
 
 void works_at_every_rate_and_framing() {
   for (const int rate : {8000, 22050, 44100, 96000}) {
-    assert_cleaned(Outcome(spoken_scene({.snr_db = 10, .rate = rate, .seconds = 4}), nothing_set()), 4);
+    assert_cleaned(scene_with_bursts(rate), nothing_set());
   }
-  const Scene scene = spoken_scene({.snr_db = 10, .seconds = 4});
+  const Scene scene = scene_with_bursts(16000);
   for (const auto& [duration, overlap] :
        {std::pair{0.016, 0.875}, {0.016, 0.5}, {0.025, 0.75}, {0.064, 0.5}, {0.032, 0.875}}) {
     Settings settings = nothing_set();
     settings.frame_duration = duration;
     settings.overlap = overlap;
-    const Outcome outcome(scene, settings);
-    g_assert_cmpfloat(outcome.speech_db(0, 4), >, -2.5);
-    g_assert_cmpfloat(outcome.speech_db(0, 4) - outcome.noise_db(0, 4), >, 2);
+    assert_cleaned(scene, settings);
   }
 }
 

@@ -145,9 +145,15 @@ void offset_is_removed_and_low_tones_stay() {
     for (std::size_t i = 0; i < input.frames(); ++i) {
       input.at(i, 0) = offset + static_cast<float>(tone(i));
     }
-    const Mono output = test::enhance_whole(input, input, framed(0.032, 0.5)).before.speech;
-    for (std::size_t i = 0; i < output.size(); ++i) {
-      g_assert_cmpfloat_with_epsilon(output[i], tone(i), offset > 0 ? 2e-3 : 1e-4);
+    for (const double duration : {0.016, 0.032, 0.064}) {
+      for (const double overlap : {0.5, 0.75, 0.875}) {
+        const Mono output = test::enhance_whole(input, input, framed(duration, overlap)).before.speech;
+        // An offset is known once a period of the deepest voice has passed.
+        const std::size_t first = offset > 0 && duration * (1 - overlap) < 0.015 ? 480 : 0;
+        for (std::size_t i = first; i < output.size(); ++i) {
+          g_assert_cmpfloat_with_epsilon(output[i], tone(i), offset > 0 ? 2e-3 : 1e-4);
+        }
+      }
     }
   }
 }

@@ -161,7 +161,9 @@ TEST_ON_BOTH(messages_follow_the_speech_and_the_snr) {
       const auto energy_in = [](const offline::Stereo& part, std::size_t second) {
         return offline::energy(std::span<const float>(part.channel(0)).subspan(second * 16000, 16000));
       };
-      fail_unless(number_in(messages.at(0), "snr") > snr - 10, "the first message, with %s", post_filter);
+      const double first_error = number_in(messages.at(0), "snr") -
+                                 db_from_power(energy_in(scene.speech, 0) / energy_in(scene.noise, 0));
+      fail_unless(std::abs(first_error) < 4, "the first is %.1f dB off with %s", first_error, post_filter);
       for (const std::size_t second : {3, 4}) {
         const double truth = db_from_power(energy_in(scene.speech, second) / energy_in(scene.noise, second));
         const double reported = number_in(messages.at(second), "snr");

@@ -12,12 +12,13 @@ struct Interval {
 };
 
 // A vowel at a steady pitch, with a little vibrato.
-inline offline::Mono sung_note(double hz, double seconds) {
+inline offline::Mono sung_note(double hz, double seconds,
+                               std::array<double, 3> formants = {650, 1100, 2700}) {
   constexpr double rate = 16000;
   offline::Mono note(static_cast<std::size_t>(seconds * rate));
   for (int harmonic = 1; harmonic * hz < 5000; ++harmonic) {
     double gain = 1.0 / harmonic;
-    for (const double formant : {650, 1100, 2700}) {
+    for (const double formant : formants) {
       gain /= std::hypot(1 - std::pow(harmonic * hz / formant, 2), 0.15 * harmonic * hz / formant);
     }
     for (std::size_t i = 0; i < note.size(); ++i) {
@@ -27,6 +28,33 @@ inline offline::Mono sung_note(double hz, double seconds) {
     }
   }
   return note;
+}
+
+// Polack's model of a room, at 16 kHz: the direct sound, then decaying noise, which is as strong from 0.9 m.
+// The microphones share that noise only at waves much longer than their spacing.
+inline offline::Stereo statistical_response(double spacing, offline::Place place, double t60,
+                                            offline::Random& random) {
+  constexpr double rate = 16000;
+  constexpr double lead = 32;
+  offline::Stereo response{16000, offline::Mono(2 * static_cast<std::size_t>(t60 * rate))};
+  const double decay = 3 * std::numbers::ln10 / (t60 * rate);
+  const float corner = smoothing(1 / rate, spacing / (2 * speed_of_sound));
+  float shared = 0;
+  std::array<float, 2> low{};
+  for (std::size_t i = 0; i < response.frames(); ++i) {
+    const double since = static_cast<double>(i) - lead;
+    const double tail = since < 48 ? 0 : place.metres / 0.9 * std::sqrt(2 * decay) * std::exp(-decay * since);
+    shared = mix(shared, random.normal(), corner);
+    for (const int channel : {0, 1}) {
+      const double x =
+          since + (0.5 - channel) * spacing * std::cos(radians(place.degrees)) / speed_of_sound * rate + 1e-6;
+      const double direct = std::abs(x) < 24 ? std::sin(G_PI * x) / (G_PI * x) * std::cos(G_PI * x / 48) : 0;
+      const float own = random.normal();
+      low.at(channel) = mix(low.at(channel), own, corner);
+      response.at(i, channel) = static_cast<float>(direct + tail * (shared + own - low.at(channel)));
+    }
+  }
+  return response;
 }
 
 // At 16 kHz. Levels are against a talker half a metre away.
@@ -46,12 +74,16 @@ public:
     scene_.noise.add(offline::sensor_noise(rate, frames, random_), speech_level * amplitude_from_db(-55));
   }
 
+  // From now on, voices are heard in a room of a kind that the network was not trained in.
+  void use_statistical_room() { statistical_ = true; }
+
   Interval say(offline::Mono sound, offline::Place place, double at, double db = 0) {
     const double seconds = static_cast<double>(sound.size()) / rate;
     const double gain = speech_level * amplitude_from_db(db) * 0.5 / place.metres /
                         std::sqrt(offline::energy(sound) / seconds / rate);
     sound.insert(sound.begin(), frame_at(at), 0);
-    offline::Stereo response = point_response(device_, room_, place, rate, random_);
+    offline::Stereo response = statistical_ ? statistical_response(device_.spacing, place, room_.t60, random_)
+                                            : point_response(device_, room_, place, rate, random_);
     scene_.speech.add(convolve(sound, response, early_.frames()), gain);
     response.samples.resize(2 * frame_at(0.05));
     early_.add(convolve(sound, response, early_.frames()), gain);
@@ -78,6 +110,11 @@ public:
     return 2 * db_from_power(std::abs(shared) / offline::energy(wanted));
   }
 
+  // What the output gains on the primary microphone, in SI-SDR against the early sound.
+  double gain_db(const offline::Mono& output) const {
+    return offline::si_sdr(early(), output) - offline::si_sdr(early(), mixture().channel(0));
+  }
+
   // The output's level against the primary microphone's.
   double left_db(const offline::Mono& output, Interval when) const {
     return db_from_power(offline::energy(part(output, when)) /
@@ -97,6 +134,7 @@ private:
   offline::Room room_;
   offline::Scene scene_;
   offline::Stereo early_;
+  bool statistical_ = false;
 };
 
 }  // namespace dualmic::test
