@@ -97,7 +97,7 @@ void Monitor::judge_sound(int channel) {
   is.less_clear = thresholds.less_clear_db(is.less_clear, clarity_loss_db);
   // Where the other channel is merely turned down, so is its noise.
   const Symptoms& other = symptoms_[1 - channel];
-  is.noisier = thresholds.noisier_db(is.noisier, noisier_db) && !(other.weaker && !other.muffled);
+  is.noisier = thresholds.noisier_db(is.noisier, noisier_db - margin_db) && !(other.weaker && !other.muffled);
   is.suspect = is.noisier && (is.less_voiced || thresholds.suspect_db(is.suspect, clarity_loss_db));
   is.muffled = thresholds.muffled_db(is.muffled, -sign * sound.tilt_db);
   // A capsule's pattern hardly muffles a voice, so it explains less of one that is muffled.

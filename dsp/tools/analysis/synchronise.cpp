@@ -68,9 +68,13 @@ Mono slice(std::span<const float> signal, std::ptrdiff_t start, std::size_t coun
 Delay find_delay(std::span<const float> reference, std::span<const float> recording, int rate) {
   reference = searched(reference, rate);
   recording = searched(recording, rate);
-  RealFft fft(reference.size() + recording.size());
-  std::vector<double> paths =
-      fft.inverse(whitened_cross_spectrum(fft.forward(reference), fft.forward(recording)));
+  // One transform at a time, since the tables of each direction take as much memory as the signals.
+  const std::size_t size = reference.size() + recording.size();
+  const HalfSpectrum cross = [&] {
+    RealFft fft(size);
+    return whitened_cross_spectrum(fft.forward(reference), fft.forward(recording));
+  }();
+  std::vector<double> paths = RealFft(size).inverse(cross);
   // Negative delays have wrapped round to the end.
   std::rotate(paths.begin(), paths.end() - std::ssize(reference), paths.end());
   const auto strongest = std::ranges::max_element(paths, {}, [](double path) { return std::abs(path); });

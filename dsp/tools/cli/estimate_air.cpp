@@ -13,7 +13,7 @@ namespace {
 using namespace offline;
 
 // More adds nothing: the clocks' drift is not known well enough to line it up.
-constexpr std::size_t seconds_used = 120;
+constexpr std::size_t seconds_used = 90;
 
 std::vector<LineChart> charts_of(const Stereo& response) {
   std::vector<LineChart> charts;
@@ -102,7 +102,7 @@ const Command estimate_air_command{
         "REFERENCE is clean speech from a microphone at the talker's mouth, or what a\n"
         "loudspeaker played. RECORDING is the same sound at the device's two microphones.\n"
         "They may differ in sample rate and clock, and start up to 20 s apart. The first\n"
-        "two minutes are used. The result is a sparse response for\n"
+        "90 s of each are used. The result is a sparse response for\n"
         "'dualmic simulate --response'.",
     .example = "dualmic estimate-air -o kitchen.wav --plot kitchen.png headset.wav phone.wav",
     .fewest_arguments = 2,

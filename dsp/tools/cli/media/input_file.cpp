@@ -17,6 +17,7 @@ InputFile::InputFile(const std::string& path) : path_(path) {
   av_dict_set(&options, "protocol_whitelist", "none", 0);          // so that a playlist is not followed
   av_dict_set(&options, "max_size", piped ? "1024" : "65536", 0);  // of a WAV file's packets
   av_dict_set(&options, "ignore_length", outgrew_wav_header() ? "1" : nullptr, 0);
+  av_dict_set(&options, "max_probe_packets", is_wav_ ? "1" : nullptr, 0);  // for DTS disguised as samples
   AVFormatContext* file = av::allocated(avformat_alloc_context());
   file->pb = bytes_.get();
   const int result = avformat_open_input(&file, av::url_of(path).c_str(), nullptr, &options);
@@ -27,7 +28,7 @@ InputFile::InputFile(const std::string& path) : path_(path) {
   tracks_.reset(av::allocated(file));
   file->flags |= AVFMT_FLAG_GENPTS;
   // A WAV header says all, and a live source should not wait while seconds of it are studied.
-  if (!piped || std::string_view(file->iformat->name) != "wav") {
+  if (!piped || !is_wav_) {
     av::checked(avformat_find_stream_info(file, nullptr), path + ": its tracks cannot be read");
   }
   if (av::has_broadcast_clock(*file)) {
@@ -61,17 +62,17 @@ bool InputFile::outgrew_wav_header() {
   AVIOContext* bytes = bytes_.get();
   const unsigned kind = avio_rl32(bytes);
   std::int64_t stated = avio_rl32(bytes);
-  const bool wav = avio_rl32(bytes) == MKTAG('W', 'A', 'V', 'E') && kind != MKTAG('R', 'I', 'F', 'X');
-  if (wav && kind == MKTAG('R', 'F', '6', '4')) {
+  is_wav_ = avio_rl32(bytes) == MKTAG('W', 'A', 'V', 'E') && kind != MKTAG('R', 'I', 'F', 'X');
+  if (is_wav_ && kind == MKTAG('R', 'F', '6', '4')) {
     avio_skip(bytes, 8);
     stated = static_cast<std::int64_t>(avio_rl64(bytes));
   }
   avio_seek(bytes, 0, SEEK_SET);
   if (bytes->seekable == 0) {
-    return wav && (stated >= least_placeholder || stated < appended_tag);
+    return is_wav_ && (stated >= least_placeholder || stated < appended_tag);
   }
-  cut_short_ = wav && stated > avio_size(bytes) && stated < least_placeholder;
-  return wav && stated < avio_size(bytes) - appended_tag;
+  cut_short_ = is_wav_ && stated > avio_size(bytes) && stated < least_placeholder;
+  return is_wav_ && stated < avio_size(bytes) - appended_tag;
 }
 
 AVStream& InputFile::sound_track(int number) const {

@@ -45,6 +45,7 @@ private:
   av::Owned<AVIOContext> bytes_;
   av::Owned<AVFormatContext> tracks_;
   std::optional<ClockRepair> clock_;
+  bool is_wav_ = false;
   bool cut_short_ = false;
 };
 

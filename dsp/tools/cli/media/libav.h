@@ -1,5 +1,4 @@
-// FFmpeg's libraries read and write the command's files. Those of GStreamer 1.22 lose the end of a trimmed
-// MP4 file's sound, garble tags, drop attachments and edit lists, and do not make up for an encoder's delay.
+// Ownership, errors and small helpers for FFmpeg's libraries.
 #pragma once
 
 extern "C" {
