@@ -5,7 +5,7 @@
 #include "profile/profile_file.h"
 #include "settings/parameters.h"
 #include "settings/presets.h"
-#include "tools/analysis/enhance.h"
+#include "support/whole_scene.h"
 #include "tools/cli/frame/text.h"
 #include "tools/cli/media/audio_file.h"
 #include "tools/simulation/scene.h"
@@ -46,7 +46,7 @@ void it_gives_what_the_library_gives() {
     const auto result = read_mono("out.wav");
     g_assert_cmpint(result.rate, ==, 44100);
     g_assert_cmpuint(result.samples.size(), ==, mix.frames());
-    g_assert_cmpfloat(error_db(result.samples, offline::enhance(mix, settings, profile)), <, -90);
+    g_assert_cmpfloat(error_db(result.samples, test::enhance(mix, settings, profile)), <, -90);
   };
   Settings settings = Settings::defaults(Method::mvdr);
   expect({}, settings, {});
@@ -192,6 +192,8 @@ void a_file_written_to_a_pipe_is_not_truncated() {
   for (const char* format : {"wav", "flac", "matroska"}) {
     save_text("piped", Process({"ffmpeg", "-i", "s.mix.wav", "-f", format, "-"}).wait().out);
     g_assert_cmpuint(read_stereo("piped").frames(), >=, mix.frames());
+    // Matroska gets Vorbis, whose last block is padded.
+    g_assert_cmpuint(read_stereo("piped").frames(), <=, mix.frames() + 512);
   }
 }
 
@@ -220,7 +222,8 @@ void an_interruption_leaves_nothing() {
   std::signal(SIGINT, SIG_DFL);  // in case the tests run in the background, where it is ignored
   for (const int number : {SIGINT, SIGTERM}) {
     Process process({command_path(), "enhance", "long.wav", "out.m4a"});
-    while (files() == before) {
+    for (int waits = 0; files() == before; ++waits) {
+      g_assert_cmpint(waits, <, 3000);
       g_usleep(10'000);
     }
     process.signal(number);

@@ -90,6 +90,9 @@ void tags_after_the_sound_are_not_sound_or_damage() {
     g_assert_true(pass("tagged." + ending, "out.wav").empty());
     expect_whole("out.wav");
   }
+  save_text("cover.wav", contents("in.wav") + "ID3" + std::string(5000, 'x'));
+  pass("cover.wav", "out.wav");
+  expect_whole("out.wav");
 }
 
 void what_is_left_of_a_cut_recording_is_cleaned() {
@@ -116,14 +119,60 @@ void a_lost_packet_is_filled() {
   }
 }
 
+void stray_timestamps_do_not_move_the_sound() {
+  const Source source;
+  for (const std::string ending : {"mkv", "ts"}) {
+    ffmpeg("-i in.mp4 -c:v copy -c:a mp2 whole." + ending);
+    pass("whole." + ending, "whole.wav");
+    std::string bytes = contents("whole." + ending);
+    if (ending == "ts") {  // one stamp in the sound's tenth packet gains 2.9 s
+      std::size_t at = 0;
+      for (int packet = 0; packet < 10; ++packet) {
+        at = bytes.find(std::string("\0\0\1\xc0", 4), at + 1);
+      }
+      bytes.at(at + 11) = static_cast<char>(bytes.at(at + 11) + 16);
+    } else {  // and here a block of sound gains 3 s
+      std::size_t at = bytes.size() / 4;
+      while (bytes.at(at) != '\x82' || bytes.compare(at + 3, 3, "\x80\xff\xfd") != 0) {
+        ++at;
+      }
+      bytes.at(at + 1) = static_cast<char>(bytes.at(at + 1) + 12);
+    }
+    save_text("stray." + ending, bytes);
+    pass("stray." + ending, "stray.wav");
+    g_assert_true(contents("stray.wav") == contents("whole.wav"));
+  }
+}
+
+void damage_in_a_video_is_passed_over_and_told() {
+  const Source source;
+  ffmpeg("-i in.mp4 -c copy in.ts -c copy in.mkv -c:v copy -c:a mp2 other.ts");
+  std::string bytes = contents("in.ts");
+  save_text("hole.ts", bytes.insert(bytes.size() / 188 / 4 * 188, 300'000, '\0'));
+  g_assert_nonnull(g_strrstr(pass("hole.ts", "out.wav").c_str(), "damaged"));
+  g_assert_cmpfloat_with_epsilon(Sound("out.wav").click, Sound("in.ts").click, 0.001);
+  save_text("cut.mkv", contents("in.mkv").substr(0, contents("in.mkv").size() / 2));
+  g_assert_nonnull(g_strrstr(pass("cut.mkv", "out.mkv").c_str(), "it was cut short"));
+  save_text("joined.ts", contents("in.ts") + contents("other.ts"));
+  g_assert_true(!pass("joined.ts", "out.wav").empty() || Sound("out.wav").seconds > 8);
+}
+
+void chapters_move_with_the_sound() {
+  const Source source;
+  save_text("tags.txt", ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1000\nSTART=3000\nEND=4000\n");
+  ffmpeg("-i in.mp4 -itsoffset 2 -i in.wav -i tags.txt -map 0:v -map 1 -map_chapters 2 -c copy late.mkv");
+  pass("late.mkv", "out.mka");
+  g_assert_cmpfloat_with_epsilon(std::stod(probe("chapter=start_time", "out.mka")), 1, 0.001);
+}
+
 // A tone, and a click after 100 s, from a sound card whose clock is off.
 void drift_is_taken_up_without_a_cut() {
   const Workspace workspace;
-  for (const double ppm : {200, -200}) {
+  for (const auto& [ppm, jitter] : {std::pair{200.0, 0.0}, {-200.0, 0.0}, {200.0, 0.002}}) {
     ffmpeg(
         tool::formatted("-f lavfi -i aevalsrc=0.3*sin(2*PI*200*t)+0.6*eq(n\\,800010):s=8000:d=102:n=160 "
-                        "-af asetpts=PTS*%.4f -c:a pcm_s16le drift.mka",
-                        1 + ppm * 1e-6));
+                        "-af asetpts=PTS*%.4f+%.3f*sin(2*N)/TB -c:a pcm_s16le drift.mka",
+                        1 + ppm * 1e-6, jitter));
     pass("drift.mka", "out.wav");
     const offline::Mono sound = tool::read_mono("out.wav").samples;
     const auto click = std::ranges::max_element(sound) - sound.begin();
@@ -164,11 +213,20 @@ void each_ending_keeps_its_codec() {
     g_assert_true(probe("stream=codec_name", "out." + name) == probe("stream=codec_name", name));
     expect_whole("out." + name, 0.1);
   }
-  ffmpeg("-i in.mp4 -c:v mpeg2video a.mpg -c copy a.m2ts -vn a.aac");
-  for (const std::string name : {"a.mpg", "a.m2ts", "a.aac"}) {
+  ffmpeg("-i in.mp4 -c:v mpeg2video -ar 44100 a.mpg -c copy a.m2ts -vn a.aac -c:v copy -c:a ac3 b.m2ts");
+  for (const std::string name : {"a.mpg", "a.m2ts", "a.aac", "b.m2ts"}) {
     pass(name, "out." + name);
     g_assert_true(probe("stream=codec_name", "out." + name) == probe("stream=codec_name", name));
     g_assert_cmpfloat_with_epsilon(Sound("out." + name).seconds, Sound(name).seconds, 0.1);
+  }
+}
+
+void a_lossy_codec_keeps_its_bit_rate() {
+  const Source source;
+  ffmpeg("-i in.wav -b:a 192k a.mp3 -b:a 192k a.m4a");
+  for (const std::string name : {"a.mp3", "a.m4a"}) {
+    pass(name, "out." + name);
+    g_assert_cmpfloat_with_epsilon(std::stod(probe("stream=bit_rate", "out." + name)), 96000, 12000);
   }
 }
 
@@ -247,7 +305,7 @@ void sound_streams_through_pipes() {
   // The source stays open until nearly all of its sound has come out, and only then ends.
   g_assert_cmpint(
       run_script("(cat in.wav | head -c 400000; until [ -e done ]; do sleep 0.05; done) | "
-                 "timeout 20 $0 enhance - - | (head -c 194000 | wc -c >count; touch done; cat >rest)")
+                 "timeout -s KILL 20 $0 enhance - - | (head -c 194000 | wc -c >count; touch done; cat >rest)")
           .status,
       ==, 0);
   g_assert_true(contents("count") == "194000\n");
@@ -260,7 +318,7 @@ void an_interrupted_recording_from_a_pipe_is_kept() {
   const Source source;
   const Outcome outcome = run_script(
       "mkfifo pipe; $0 enhance --bypass - out.wav <pipe & exec 3>pipe; "
-      "head -c 700000 in.wav >&3; kill -TERM $!; sleep 0.1; exec 3>&-; wait $!");
+      "head -c 700000 in.wav >&3; kill -TERM $!; timeout 20 tail -s 0.05 --pid $! -f /dev/null && wait $!");
   g_assert_cmpint(outcome.status, ==, 0);
   g_assert_cmpfloat_with_epsilon(Sound("out.wav").click, click_seconds, 0.001);
 }
@@ -360,5 +418,9 @@ int main(int argc, char** argv) {
   g_test_add_func("/files/interrupted-pipe", an_interrupted_recording_from_a_pipe_is_kept);
   g_test_add_func("/files/stereo-image", the_stereo_image_takes_a_plain_switch);
   g_test_add_func("/files/out-of-memory", running_out_of_memory_is_one_line);
+  g_test_add_func("/files/stray-stamps", stray_timestamps_do_not_move_the_sound);
+  g_test_add_func("/files/damaged-video", damage_in_a_video_is_passed_over_and_told);
+  g_test_add_func("/files/chapters", chapters_move_with_the_sound);
+  g_test_add_func("/files/bit-rate", a_lossy_codec_keeps_its_bit_rate);
   return g_test_run();
 }

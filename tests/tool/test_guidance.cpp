@@ -30,7 +30,7 @@ void every_command_and_property_is_explained() {
   std::string page = dualmic_ok({"--man-page"}).out;
   std::erase(page, '\\');
   const std::string commands = completions("");
-  g_assert_true(commands.starts_with("enhance check calibrate "));
+  g_assert_true(commands.starts_with("enhance virtual-microphone check calibrate "));
   for (const std::string& command : tool::split(commands, " ")) {
     if (!command.starts_with("--")) {
       g_assert_true(has(dualmic_ok({command, "--help"}).out, "Example:\n  dualmic " + command + " "));

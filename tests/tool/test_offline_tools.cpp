@@ -1,5 +1,6 @@
 // evaluate, estimate-air, design-beams and tune.
 #include <algorithm>
+#include <filesystem>
 #include <numbers>
 
 #include "core/fast_math.h"
@@ -84,7 +85,8 @@ void evaluate_refuses_bad_input() {
   expect_refusal({"evaluate", "--plot", "a.png", "a"}, "a: the clean speech is silent");
   save_wav("a.speech.wav", sound);
   expect_refusal({"evaluate", "--plot", "a.jpg", "a"}, ".png or .svg");
-  expect_refusal({"evaluate", "--force", "--plot", "a.speech.wav", "a"}, "never overwritten");
+  std::filesystem::create_symlink("a.speech.wav", "link.png");
+  expect_refusal({"evaluate", "--force", "--plot", "link.png", "a"}, "never overwritten");
   expect_refusal({"evaluate", speech_files()[0]}, "not part of a scene");
   expect_refusal({"evaluate", "--clean", "a.speech.wav", "--bypass", "true", "a.mix.wav"}, "as they are", 2);
 }

@@ -37,6 +37,19 @@ void parts_add_up_at_the_snr() {
   }
 }
 
+void a_response_has_one_gain_at_any_rate() {
+  const Workspace workspace;
+  const auto power_through = [](int rate) {
+    Stereo response{rate, std::vector<float>(2 * rate / 10)};
+    response.at(rate / 20, 0) = 1;
+    save_wav("response.wav", response);
+    dualmic_ok(
+        {"simulate", "-fo", "s", "--keep-level", "--noise", "none", "--response", "response.wav", speech});
+    return read_stereo("s.speech.wav").power(0);
+  };
+  g_assert_cmpfloat_with_epsilon(power_through(48000) / power_through(16000), 1, 0.01);
+}
+
 void the_seed_decides_the_scene() {
   const Workspace workspace;
   dualmic_ok({"simulate", "-o", "a", "--seed", "7", speech});
@@ -102,6 +115,14 @@ void the_early_part_ends_after_50_ms() {
   };
   g_assert_cmpfloat_with_epsilon(sdr("speech"), 30, 0.5);
   g_assert_cmpfloat_with_epsilon(sdr("early"), 7, 1.5);
+  // The long silence at the start must not hide the delay, and the scene's channels can be exchanged.
+  g_assert_cmpfloat(dualmic_ok({"evaluate", "--json", "--clean", "s.speech.wav", "s.mix.wav"})
+                        .number("$.files[0].delay_ms"),
+                    ==, 0);
+  const auto after = [](const char* option) {
+    return dualmic_ok({"evaluate", "--json", option, "s"}).number("$.scenes[0].si_sdr_db");
+  };
+  g_assert_cmpfloat_with_epsilon(after("--input-channels=1,0"), after("--primary-channel=1"), 0.1);
 }
 
 void bad_input_is_refused() {
@@ -134,5 +155,6 @@ int main(int argc, char** argv) {
   g_test_add_func("/simulate/measured-material-is-used-as-it-is", measured_material_is_used_as_it_is);
   g_test_add_func("/simulate/bad-input-is-refused", bad_input_is_refused);
   g_test_add_func("/simulate/early-part", the_early_part_ends_after_50_ms);
+  g_test_add_func("/simulate/response-gain", a_response_has_one_gain_at_any_rate);
   return g_test_run();
 }

@@ -29,7 +29,7 @@ struct Stereo {
   void add(const Stereo& other, double gain = 1);
 };
 
-// Every response starts this long before the direct sound reaches the middle of the device.
+// A simulated response starts this long before the direct sound reaches the middle of the device.
 inline constexpr double response_lead_seconds = 0.004;
 
 // The first `frames` frames of a signal as heard through a two-channel response.

@@ -141,8 +141,7 @@ void Calibration::add_take(const Stereo& take, const std::string& name, int refe
     throw Error(name + ": the take holds too little speech; record about ten seconds");
   }
   const auto copied = std::ranges::count_if(statistics, [](const RtfStatistics& point) {
-    return point.leak() + point.mean.imag() * point.mean.imag() < same_signal &&
-           std::abs(std::abs(point.mean.real()) - 1) < 0.01;
+    return point.leak() + point.mean.imag() * point.mean.imag() < same_signal * std::norm(point.mean);
   });
   if (2 * copied > std::ssize(statistics)) {
     throw Error(name + ": the take is mono: both channels hold the same signal");

@@ -71,6 +71,9 @@ std::optional<std::array<int, 2>> recommended_pair(std::span<const ChannelSummar
       microphones.push_back(c);
     }
   }
+  if (microphones.size() == 1 && microphones[0] > 1) {
+    microphones.push_back(0);  // any will do beside the only one
+  }
   return microphones.size() < 2 ? std::nullopt : std::optional(std::array{microphones[0], microphones[1]});
 }
 

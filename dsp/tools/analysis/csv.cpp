@@ -3,7 +3,8 @@
 #include <glib.h>
 
 #include <algorithm>
-#include <charconv>
+
+#include "core/number_text.h"
 
 namespace dualmic::offline {
 
@@ -34,6 +35,7 @@ std::vector<std::string> CsvReader::take_row(char separator) {
       }
     }
   } while (quoted && !at_end());
+  unclosed_ = quoted;
   return cells;
 }
 
@@ -55,10 +57,7 @@ std::optional<double> cell_number(std::string_view cell, char decimal_mark) {
     text.erase(at, 1);
   }
   std::ranges::replace(text, ',', '.');
-  double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, failure] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
-  return failure == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
+  return number_in(std::string_view(text).substr(text.starts_with('+') ? 1 : 0));
 }
 
 }  // namespace dualmic::offline

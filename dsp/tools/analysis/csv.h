@@ -17,6 +17,8 @@ public:
   // The number of the line on which the next row starts, from 1.
   std::size_t line() const { return line_; }
 
+  // Whether the latest row ran to the end inside quotes.
+  bool unclosed() const { return unclosed_; }
   // The next line as it stands.
   std::string_view take_line();
   // The next row's cells. One in quotes may hold separators and line ends.
@@ -25,6 +27,7 @@ public:
 private:
   std::string_view rest_;
   std::size_t line_ = 1;
+  bool unclosed_ = false;
 };
 
 // The number in a cell, in any locale. `decimal_mark` is '.' or ','; the other one may group thousands.

@@ -26,18 +26,44 @@ std::string spacing_property(double metres) {
   return std::string("mic-spacing=") + g_ascii_formatd(text.data(), text.size(), "%.2g", metres);
 }
 
+bool leaves_one_microphone(const Finding& finding) {
+  return finding.fault.kind == FaultKind::dead || finding.fault.kind == FaultKind::duplicated ||
+         finding.fault.kind == FaultKind::hissing;
+}
+
+// What one element would warn of.
+class FaultLog {
+public:
+  FaultLog(const Framing& framing, Method method) : hop_seconds_(framing.hop_seconds()), watch_(framing) {
+    watch_.monitor.update(Settings::defaults(method), {});
+  }
+
+  void observe(const Frame& frame, double now) {
+    watch_.observe(frame);
+    if (const faults::Fault fault = watch_.monitor.fault()) {
+      auto finding = std::ranges::find(findings, fault, &Finding::fault);
+      if (finding == findings.end()) {
+        const double start = std::max(now - faults::thresholds.warning_seconds, 0.0);
+        finding = findings.insert(finding, {fault, start, now - start});
+      }
+      finding->seconds += hop_seconds_;
+    }
+  }
+
+  std::vector<Finding> findings;
+
+private:
+  double hop_seconds_;
+  FaultWatch watch_;
+};
+
 void recommend_settings(Diagnosis& diagnosis, double tilt_db) {
-  const auto leaves_one_microphone = [](const Finding& finding) {
-    return finding.fault.kind == FaultKind::dead || finding.fault.kind == FaultKind::duplicated ||
-           finding.fault.kind == FaultKind::hissing;
-  };
   if (!diagnosis.delay || std::ranges::any_of(diagnosis.findings, leaves_one_microphone)) {
     return;
   }
   // A mismatch of gain is the same at every frequency, while directivity grows with it.
   const bool back_to_back = std::abs(*diagnosis.delay) * speed_of_sound < back_to_back_spacing &&
                             diagnosis.spacing.value_or(0) < widest_apparent_spacing &&
-
                             tilt_db * *diagnosis.delay < 0 && std::abs(tilt_db) > back_to_back_tilt_db;
   if (back_to_back ? tilt_db > 0 : diagnosis.level_difference_db > nearer_db) {
     diagnosis.properties.emplace_back("primary-channel=1");
@@ -55,9 +81,11 @@ void recommend_settings(Diagnosis& diagnosis, double tilt_db) {
 class Examination::State {
 public:
   explicit State(const Framing& framing)
-      : framing_(framing), analyser_(framing), watch_(framing), field_(framing) {
-    watch_.monitor.update(Settings::defaults(Method::mvdr), {});
-  }
+      : framing_(framing),
+        analyser_(framing),
+        as_mvdr_(framing, Method::mvdr),
+        as_back_to_back_(framing, Method::back_to_back),
+        field_(framing) {}
 
   void add(std::span<const float> interleaved) {
     while (interleaved.size() >= 2) {
@@ -76,20 +104,21 @@ public:
     Diagnosis result{.seconds = seconds(),
                      .silent = silent_,
                      .rejected_samples = rejected_samples_,
-                     .findings = findings_};
-    std::ranges::stable_sort(result.findings, std::greater{}, &Finding::seconds);
+                     .findings = as_mvdr_.findings};
     if (!result.silent) {
       const FieldEstimate field = field_.estimate();
       result.level_difference_db = field.level_difference_db;
       result.delay = field.delay;
       result.inverted = field.inverted;
       result.spacing = field.spacing;
-      // An element that is not aimed has no need to notice this.
-      if (field.inverted && result.findings.empty()) {
-        result.findings.push_back({{FaultKind::inverted}, 0, seconds()});
-      }
       recommend_settings(result, field.tilt_db);
+      if (result.method == Method::back_to_back) {
+        result.findings = as_back_to_back_.findings;
+      } else if (field.inverted && std::ranges::none_of(result.findings, leaves_one_microphone)) {
+        result.findings.push_back({{FaultKind::inverted}, 0, seconds()});  // it would matter to an aim
+      }
     }
+    std::ranges::stable_sort(result.findings, std::greater{}, &Finding::seconds);
     return result;
   }
 
@@ -102,28 +131,20 @@ private:
       return;
     }
     silent_ = false;
-    watch_.observe(frame);
+    as_mvdr_.observe(frame, seconds());
+    as_back_to_back_.observe(frame, seconds());
     if (frame.complete) {
       field_.add(frame.spectra);
-    }
-    if (const faults::Fault fault = watch_.monitor.fault()) {
-      auto finding = std::ranges::find(findings_, fault, &Finding::fault);
-      if (finding == findings_.end()) {
-        const double start = std::max(seconds() - faults::thresholds.warning_seconds, 0.0);
-        finding = findings_.insert(finding, {fault, start, seconds() - start});
-      }
-      finding->seconds += framing_.hop_seconds();
     }
   }
 
   Framing framing_;
   Analyser analyser_;
   bool rejected_samples_ = false;
-  FaultWatch watch_;
+  FaultLog as_mvdr_, as_back_to_back_;
   SoundField field_;
   std::size_t frames_ = 0;
   bool silent_ = true;
-  std::vector<Finding> findings_;
 };
 
 Examination::Examination(int rate)

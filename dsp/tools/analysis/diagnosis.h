@@ -23,7 +23,7 @@ struct Diagnosis {
   double seconds = 0;
   bool silent = true;
   bool rejected_samples = false;  // NaN, Inf or absurd magnitudes
-  std::vector<Finding> findings;  // what the elements would warn of, the longest first
+  std::vector<Finding> findings;  // what the recommended element would warn of, the longest first
 
   // Of the loudest sounds, which are taken to be the talker.
   double level_difference_db = 0;  // channel 1 over channel 0

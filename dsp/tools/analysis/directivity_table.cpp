@@ -121,6 +121,9 @@ std::vector<Row> read_rows(CsvReader& reader, const Layout& layout) {
   for (std::size_t count = 0; !reader.at_end(); ++count) {
     Row row{reader.line()};
     const std::vector<std::string> cells = reader.take_row(layout.separator);
+    if (reader.unclosed()) {
+      throw Error("line " + std::to_string(row.line) + ": a quote is never closed");
+    }
     if (cells.size() > layout.width && cell_number(cells[layout.width], '.')) {
       throw Error("line " + std::to_string(row.line) +
                   ": more numbers than headings; with decimal commas, separate the cells with semicolons");

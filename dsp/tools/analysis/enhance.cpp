@@ -40,18 +40,6 @@ private:
 
 }  // namespace
 
-std::vector<float> enhance(Enhancer& enhancer, const Stereo& input, int channels) {
-  std::vector<float> output(input.frames() * channels);
-  const std::size_t written = enhancer.process(input.samples.data(), input.frames(), output.data(), channels);
-  enhancer.drain(output.data() + written * channels, channels);
-  return output;
-}
-
-Mono enhance(const Stereo& input, const Settings& settings, const Profile& profile) {
-  Enhancer enhancer(settings, profile, input.rate);
-  return enhance(enhancer, input);
-}
-
 void enhance_scene(const SceneReader& read, int rate, const Settings& settings, const Profile& profile,
                    const std::function<void(const EnhancedScene&)>& visit) {
   Enhancer enhancer(settings, profile, rate);

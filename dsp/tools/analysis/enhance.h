@@ -1,4 +1,4 @@
-// Runs the elements' Enhancer over whole signals. Output is as long as the input, and aligned with it.
+// Runs the elements' Enhancer over a scene whose clean parts are known, and shows what it does to each.
 #pragma once
 
 #include "engine/enhancer.h"
@@ -6,11 +6,6 @@
 #include "tools/analysis/scene_reader.h"
 
 namespace dualmic::offline {
-
-// One run through an existing Enhancer, which keeps what it learns. Returns 1 or 2 interleaved channels.
-std::vector<float> enhance(Enhancer& enhancer, const Stereo& input, int channels = 1);
-
-Mono enhance(const Stereo& input, const Settings& settings, const Profile& profile = {});
 
 // All have one length.
 struct EnhancedScene {

@@ -29,9 +29,9 @@ struct FeatureFit {
   bool stopped_early;
 };
 
-// Lowers the training error by changing the `chosen` features, of which there must be one; the others are
-// turned off. The result is the step with the lowest held-out error, and the search ends when five steps in a
-// row have not lowered that. `progress` is given a share from 0 to 1.
+// Lowers the training error by changing the `chosen` features, of which there must be at least one; the
+// others are turned off. The result is the step with the lowest held-out error, and the search ends when five
+// steps in a row have not lowered that. `progress` is given a share from 0 to 1.
 FeatureFit fit_features(const std::function<SplitError(const Settings&)>& measure, const Settings& start,
                         std::span<const SpatialFeature> chosen, const std::function<void(double)>& progress);
 

@@ -20,7 +20,7 @@ private:
   void produce(std::size_t end, Mono& output);
 
   std::size_t up_, down_, phases_ = 1, width_ = 1;
-  std::vector<float> table_{1, 1};
+  std::vector<float> table_;
   Mono waiting_;
   std::size_t taken_ = 0, dropped_ = 0, made_ = 0;
 };

@@ -9,6 +9,8 @@ namespace dualmic::offline {
 namespace {
 
 constexpr std::size_t search_seconds = 30;
+constexpr float least_sound = 1e-5F;
+constexpr std::ptrdiff_t kept_seconds = 10;      // of that silence, for a recording that is early
 constexpr double longest_detour_seconds = 0.02;  // of a reflection that can beat the direct sound
 
 std::span<const float> searched(std::span<const float> signal, int rate) {
@@ -66,8 +68,13 @@ Mono slice(std::span<const float> signal, std::ptrdiff_t start, std::size_t coun
 }
 
 Delay find_delay(std::span<const float> reference, std::span<const float> recording, int rate) {
-  reference = searched(reference, rate);
-  recording = searched(recording, rate);
+  // Silence at the start would use up the search.
+  const auto sound =
+      std::ranges::find_if(reference, [](float sample) { return std::abs(sample) > least_sound; });
+  const auto skipped = std::min<std::size_t>(
+      std::max<std::ptrdiff_t>(sound - reference.begin() - kept_seconds * rate, 0), recording.size());
+  reference = searched(reference.subspan(skipped), rate);
+  recording = searched(recording.subspan(skipped), rate);
   // One transform at a time, since the tables of each direction take as much memory as the signals.
   const std::size_t size = reference.size() + recording.size();
   const HalfSpectrum cross = [&] {

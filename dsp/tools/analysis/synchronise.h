@@ -1,6 +1,6 @@
-// Lines up two recordings of one sound. A delay is in samples, and positive if `recording` has the sound
-// later. Only the first half minute of each is searched.
-// Lining up two whole recordings, which may be seconds apart. DelayFinder reaches only part of a frame.
+// Lines up two recordings of one sound, which may be seconds apart; DelayFinder reaches only part of a frame.
+// A delay is in samples, and positive if `recording` has the sound later. Only half a minute of each is
+// searched.
 #pragma once
 
 #include <cstddef>

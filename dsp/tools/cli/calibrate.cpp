@@ -151,10 +151,7 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& fro
   overwriting.protect(front_files);
   overwriting.protect(rear_files);
   OutputFile file(path, overwriting);
-  OptionalOutput plot(plot_path, overwriting);
-  if (plot) {
-    draw_line_charts(plot_path, charts_of(profile));  // refuses a wrong ending before anything is recorded
-  }
+  OptionalOutput plot(checked_picture_name(plot_path), overwriting);
   profile.talker = train(takes, {"In a quiet room, place the device as it will be used.", primary,
                                  front_files, live ? takes.count : 0});
   profile.rear_talker = train(takes, {"Now go behind the device.", 1 - primary, rear_files, rear_count});
@@ -168,8 +165,8 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& fro
   // With no folder in it, the name might be taken for a built-in profile's.
   const std::string place = path.find('/') == std::string::npos ? "./" + path : path;
   report.add({"element", "Use it with"},
-             formatted("%s profile=%s%s", method_name(method), shell_word(place).c_str(),
-                       primary == 1 ? " primary-channel=1" : ""));
+             formatted("%s profile=%s%s%s", method_name(method), shell_word(place).c_str(),
+                       takes.pair.as_property().c_str(), primary == 1 ? " primary-channel=1" : ""));
   report.print();
   return exit_code::success;
 }

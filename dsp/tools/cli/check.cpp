@@ -155,13 +155,10 @@ void add_comparison(Report& report, const Diagnosis& diagnosis, Pair pair) {
 void add_advice(Report& report, const Diagnosis& diagnosis, Pair pair, int track) {
   std::string element = method_name(diagnosis.method);
   std::string command = "dualmic enhance" + (track > 0 ? formatted(" --track %d", track) : "");
-  if (pair[0] != pair[1] && pair != Pair{0, 1}) {
-    command += formatted(" --channels %d,%d", pair[0], pair[1]);
-  }
+  const std::string channels = ChannelChoice(pair).as_property();
+  command += channels.empty() ? "" : formatted(" --channels %d,%d", pair[0], pair[1]);
   command += diagnosis.method == Method::mvdr ? "" : " --element " + element;
-  if (pair[0] != pair[1] && pair != Pair{0, 1}) {
-    element += formatted(" input-channels=%d,%d", pair[0], pair[1]);
-  }
+  element += channels;
   for (const std::string& property : diagnosis.properties) {
     element += " " + property;
     command += " --" + property;

@@ -149,7 +149,7 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& pat
   BackToBackSetup setup(options, overwriting);
   OutputFile file(output, overwriting);
   OptionalOutput table_file(table_output, overwriting);
-  OptionalOutput picture(plot, overwriting);
+  OptionalOutput picture(checked_picture_name(plot), overwriting);
   setup.profile.directivity = paths.empty()
                                   ? parse_directivity_table(read_text_file(table, max_table_megabytes), table,
                                                             setup.settings.mic_spacing)

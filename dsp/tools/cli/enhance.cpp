@@ -43,24 +43,23 @@ struct Plan {
 
 // `advance` is told each further share of the file that is done.
 void enhance_file(const FilePair& job, const Plan& plan, const std::function<void(double)>& advance) {
-  OptionalOutput output(job.output == standard_stream ? "" : job.output, plan.overwriting);
   SoundFile sound(job.input, plan.track);
+  OptionalOutput output(job.output == standard_stream ? "" : job.output, plan.overwriting);
   // --channels reaches further than input-channels does.
-  const bool picks = plan.pair.chosen();
-  const std::array pair =
-      plan.pair.chosen() ? plan.pair.among(sound.channels(), job.input) : plan.settings.input_channels.both();
+  std::optional<std::array<int, 2>> pair;
   Settings settings = plan.settings;
-  if (picks) {
+  if (plan.pair.chosen()) {
+    pair = plan.pair.among(sound.channels(), job.input);
     set_parameter(settings, "input-channels", "0,1");
   }
   Enhancer enhancer(settings, plan.profile, sound.rate());
-  with_subject(job.input, [&] { enhancer.set_input_channels(picks ? 2 : sound.channels()); });
+  with_subject(job.input, [&] { enhancer.set_input_channels(pair ? 2 : sound.channels()); });
 
-  const int channels = plan.stereo || settings.stereo_image ? 2 : 1;
+  const int channels = plan.stereo || enhancer.settings().stereo_image ? 2 : 1;
   Remuxer remuxer(sound.decoder(),
                   {job.output, output ? av::url_of(output->temporary_path()) : "pipe:1",
                    FileType::of(output ? job.output : "piped.wav"), channels, plan.allow_loss});
-  Warnings warnings(picks ? std::optional(pair) : std::nullopt);
+  Warnings warnings(pair);
   std::vector<float> picked;
   std::vector<float> enhanced;
   const auto write = [&](std::size_t frames) {
@@ -71,12 +70,12 @@ void enhance_file(const FilePair& job, const Plan& plan, const std::function<voi
   };
   for (auto block = sound.next(); !block.empty(); block = sound.next()) {
     const std::size_t frames = block.size() / sound.channels();
-    if (picks) {
+    if (pair) {
       picked.clear();
-      pick_channels(block, sound.channels(), pair, frames, picked);
+      pick_channels(block, sound.channels(), *pair, frames, picked);
     }
     enhanced.resize(frames * channels);
-    write(enhancer.process(picks ? picked.data() : block.data(), frames, enhanced.data(), channels));
+    write(enhancer.process(pair ? picked.data() : block.data(), frames, enhanced.data(), channels));
     advance(sound.expected_seconds() > 0
                 ? static_cast<double>(frames) / sound.rate() / sound.expected_seconds()
                 : 0);
@@ -153,6 +152,9 @@ void add_tree(const fs::path& root, const fs::path& folder, std::vector<FilePair
     if (std::error_code absent;
         path.filename().string().starts_with('.') || fs::equivalent(path, folder, absent)) {
       entry.disable_recursion_pending();
+    } else if (entry->is_directory() && access(path.c_str(), R_OK | X_OK) != 0) {
+      entry.disable_recursion_pending();
+      jobs.push_back({path, folder / path.lexically_relative(root)});  // to fail in its turn
     } else if (entry->is_regular_file() && FileType::is_known(path)) {
       jobs.push_back({path, folder / path.lexically_relative(root), true});
     } else if (!entry->is_directory() || entry->is_symlink()) {
@@ -160,7 +162,7 @@ void add_tree(const fs::path& root, const fs::path& folder, std::vector<FilePair
     }
   }
   if (others > 0) {
-    tell(formatted("%s: left out %zu that are not audio or video files by their ending", root.c_str(),
+    tell(formatted("%s: left out %zu that have no ending of a type that can be written", root.c_str(),
                    others));
   }
 }
@@ -202,7 +204,8 @@ Invocation::Invocation(CommandLine& line) : options(line), plan(line) {
   add_track_option(line, plan.track);
   line.add_flag("stereo", "Write two channels: the same twice, or front and rear with --look both",
                 plan.stereo);
-  line.add_flag("allow-loss", "Leave out tracks that the type of OUT cannot hold", plan.allow_loss);
+  line.add_flag("allow-loss", "Leave out what the type of OUT cannot hold, such as a track or the rotation",
+                plan.allow_loss);
   line.add({"into", "FOLDER", "Enhance each IN, or all that a folder IN holds, to the same name there"},
            folder);
   line.add_handler({"jobs", "COUNT", "Files at a time (default: one for each core)", 'j'},
@@ -212,6 +215,9 @@ Invocation::Invocation(CommandLine& line) : options(line), plan(line) {
 }
 
 int Invocation::run(const CommandLine& line, const std::vector<std::string>& inputs) {
+  if (line.given("channels") && line.given("input-channels")) {
+    throw UsageError("--channels and --input-channels both pick the microphones; give one");
+  }
   plan.settings = options.settings();
   plan.profile = options.profile();
 

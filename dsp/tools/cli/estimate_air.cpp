@@ -67,7 +67,7 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& pat
 
   overwriting.protect(paths);
   OutputFile file(output, overwriting);
-  OptionalOutput picture(plot, overwriting);
+  OptionalOutput picture(checked_picture_name(plot), overwriting);
   PieceReader device(paths[1], pair, 0);
   const std::size_t frames = seconds_used * device.rate();
   const Stereo recording{device.rate(), device.next(frames)};

@@ -96,7 +96,9 @@ std::vector<Value> evaluate_scene(const std::string& name, const OpenScene& scen
 Table evaluate_scenes(const std::vector<SceneFiles>& scenes, const ProcessingOptions& options,
                       bool early_reference, OutputFile* picture) {
   const Profile profile = options.profile();
-  const Settings settings = with_tuning(options.settings(), profile.tuning);
+  Settings settings = with_tuning(options.settings(), profile.tuning);
+  const std::array channels = settings.input_channels.both();
+  set_parameter(settings, "input-channels", "0,1");  // they are picked as the files are read
   Table table{"scenes",
               {{"name", "Scene"},
                {"stoi_before", "STOI", 3},
@@ -109,7 +111,7 @@ Table evaluate_scenes(const std::vector<SceneFiles>& scenes, const ProcessingOpt
                {"speech_gain_db", "Speech dB", 1}}};
   Progress progress("Evaluating");
   for (const SceneFiles& scene : scenes) {
-    const OpenScene opened = scene.open(0, early_reference);
+    const OpenScene opened = scene.open(channels, 0, early_reference);
     table.rows.push_back(with_subject(
         scene.name, [&] { return evaluate_scene(scene.name, opened, settings, profile, picture); }));
     progress.update(static_cast<double>(table.rows.size()) / static_cast<double>(scenes.size()));
@@ -153,14 +155,11 @@ Table evaluate_files(const std::vector<std::string>& paths, const std::string& c
 }
 
 bool has_processing_option(const CommandLine& line) {
-  bool found =
-      line.given("reference") || line.given("element") || line.given("preset") || line.given("profile");
-  for (const Method method : {Method::mvdr, Method::back_to_back}) {
-    for (const Parameter& parameter : parameters(method)) {
-      found = found || line.given(parameter.name);
-    }
-  }
-  return found;
+  return std::ranges::any_of(line.options(), [&line](const Option& option) {
+    const bool concerns_element = option.is_property || option.name == "element" || option.name == "preset" ||
+                                  option.name == "profile" || option.name == "reference";
+    return concerns_element && line.given(option.name);
+  });
 }
 
 struct Invocation final : Job {
@@ -197,7 +196,7 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& wor
   if (!plot.empty() && (as_they_are ? words.size() > most_files_drawn : scenes.size() > 1)) {
     throw UsageError("--plot draws one scene, or up to 8 files");
   }
-  OptionalOutput picture(plot, overwriting);
+  OptionalOutput picture(checked_picture_name(plot), overwriting);
   OutputFile* target = picture ? &*picture : nullptr;
   report.add(as_they_are ? evaluate_files(words, clean, target)
                          : evaluate_scenes(scenes, options, early_reference, target));

@@ -42,6 +42,7 @@ tool_frame = static_library('dualmic-tool',
   'media/live_source.cpp',
   'media/sound_decoder.cpp',
   'media/sound_file.cpp',
+  'media/track_reader.cpp',
   cpp_args: '-DDUALMIC_VERSION="@0@"'.format(meson.project_version()),
   dependencies: tool_deps)
 tool_frame_dep = declare_dependency(link_with: tool_frame, dependencies: tool_deps)

@@ -22,9 +22,9 @@ std::string scene_name(const std::string& word) {
 
 }  // namespace
 
-OpenScene SceneFiles::open(int rate, bool early_reference) const {
-  const auto reader = [&rate](const std::string& path) {
-    auto made = std::make_shared<PieceReader>(path, ChannelChoice{}, rate);
+OpenScene SceneFiles::open(std::array<int, 2> channels, int rate, bool early_reference) const {
+  const auto reader = [channels, &rate](const std::string& path) {
+    auto made = std::make_shared<PieceReader>(path, ChannelChoice(channels), rate);
     rate = made->rate();
     return made;
   };

@@ -1,6 +1,7 @@
 // A scene on disk: NAME.mix.wav, NAME.speech.wav and perhaps NAME.early.wav, as `simulate` writes them.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct OpenScene {
 
 struct SceneFiles {
   // A `rate` other than 0 resamples. With `early_reference`, that file is read too.
-  OpenScene open(int rate, bool early_reference = false) const;
+  OpenScene open(std::array<int, 2> channels, int rate, bool early_reference = false) const;
 
   std::string name, mixture, speech, early;
 };

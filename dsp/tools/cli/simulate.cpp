@@ -24,7 +24,6 @@ constexpr std::size_t longest_made_noise_seconds = 120;  // it is then looped
 constexpr int diffuse_excerpts = 4;
 constexpr double pause_seconds = 0.4;
 constexpr double steady_corner_hz = 500;
-constexpr std::size_t most_frames = most_frames_in_memory;
 constexpr std::size_t longest_response_seconds = 30;
 
 enum class NoiseField { diffuse, point, recorded };
@@ -123,6 +122,7 @@ Stereo read_response(const std::string& path, int rate) {
     throw Error(
         formatted("%s: a response lasts at most %zu seconds", path.c_str(), longest_response_seconds));
   }
+  response.scale(static_cast<double>(SoundFile(path).rate()) / rate);  // fewer taps must each weigh more
   return response;
 }
 
@@ -137,9 +137,9 @@ MonoRecording read_speech(const std::vector<std::string>& paths, int rate) {
       speech.samples.insert(speech.samples.end(), utterance.samples.begin(), utterance.samples.end());
     }
     speech.samples.resize(speech.samples.size() + std::lround(pause_seconds * speech.rate));
-    if (speech.samples.size() > most_frames) {
+    if (speech.samples.size() > most_frames_in_memory) {
       throw Error(formatted("%s: a scene at %d Hz holds at most %zu minutes of speech", path.c_str(),
-                            speech.rate, most_frames / speech.rate / 60));
+                            speech.rate, most_frames_in_memory / speech.rate / 60));
     }
   }
   return speech;
@@ -169,7 +169,11 @@ LongScene compose(const Recipe& recipe, Material& material) {
   const int rate = material.speech.rate;
   const Setup setup = recipe.setup();
   Random random(recipe.seed);
-  const Room room = recipe.t60 > 0 ? Room::random(recipe.t60, random) : Room::free_field();
+  Room room = recipe.t60 > 0 ? Room::random(recipe.t60, random) : Room::free_field();
+  // Nearer sources are at worst against a wall.
+  if (const double furthest = std::max(setup.talker.metres, setup.interferer.metres); furthest > 2) {
+    room.make_room(furthest + 0.3);
+  }
   const auto response = [&](const std::string& measured, Place place) {
     return measured.empty() ? point_response(setup.device, room, place, rate, random)
                             : read_response(measured, rate);

@@ -35,10 +35,10 @@ std::vector<SpatialFeature> features_named(const std::string& list) {
 }
 
 // Returns the minutes read.
-double add_scenes(WienerError& error, const std::vector<SceneFiles>& scenes) {
+double add_scenes(WienerError& error, const std::vector<SceneFiles>& scenes, ChannelPair channels) {
   double minutes = 0;
   for (const SceneFiles& scene : scenes) {
-    const OpenScene opened = scene.open(tuning_rate);
+    const OpenScene opened = scene.open(channels.both(), tuning_rate);
     minutes += static_cast<double>(opened.expected_frames) / tuning_rate / 60;
     if (minutes > most_minutes) {
       throw Error(formatted("%s: the scenes last longer than the limit of %g minutes", scene.mixture.c_str(),
@@ -93,7 +93,7 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& wor
   const std::vector<SceneFiles> scenes = scenes_named(words, overwriting);
   OutputFile file(output, overwriting);
   WienerError error(setup.settings, setup.profile, tuning_rate);
-  const double minutes = add_scenes(error, scenes);
+  const double minutes = add_scenes(error, scenes, setup.settings.input_channels);
   const SplitError before = error.measure(setup.settings);
   const FeatureFit fit = [&] {
     Progress progress("Tuning");

@@ -175,6 +175,14 @@ Room Room::random(double t60, Random& random) {
   return room;
 }
 
+void Room::make_room(double metres) {
+  for (const int axis : {0, 1}) {
+    const double beyond = std::max(size[axis] - device_at[axis], metres);
+    device_at[axis] = std::max(device_at[axis], metres);
+    size[axis] = device_at[axis] + beyond;
+  }
+}
+
 Stereo point_response(const Device& device, const Room& room, Place place, int rate, Random& random) {
   const bool walls = room.t60 > 0;
   ResponseBuilder builder(device, rate, std::max(walls ? early_seconds : 0.02, tail_share_of_t60 * room.t60));

@@ -28,6 +28,9 @@ struct Room {
   // From a booth to a hall, as suits the reverberation time, with the device anywhere away from the walls.
   static Room random(double t60, Random& random);
 
+  // Moves the walls back to this distance from the device, where they are nearer.
+  void make_room(double metres);
+
   double t60 = 0;  // seconds
   double size[3] = {};
   double device_at[3] = {};

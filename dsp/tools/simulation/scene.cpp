@@ -49,15 +49,6 @@ Stereo point_noise(std::span<const float> recording, const Stereo& response, std
   return after_build_up(excerpt(recording, frames + response.frames(), random), response);
 }
 
-Stereo diffuse_noise(std::span<const float> recording, const Device& device, int rate, std::size_t frames,
-                     Random& random, int excerpts) {
-  Stereo sum{rate, std::vector<float>(2 * frames)};
-  for (int i = 0; i < excerpts; ++i) {
-    sum.add(point_noise(recording, diffuse_response(device, rate, random), frames, random));
-  }
-  return sum;
-}
-
 Stereo sensor_noise(int rate, std::size_t frames, Random& random) {
   Stereo noise{rate, std::vector<float>(2 * frames)};
   std::ranges::generate(noise.samples, [&] { return random.normal(); });

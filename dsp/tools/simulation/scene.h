@@ -26,9 +26,6 @@ Stereo after_build_up(std::span<const float> signal, const Stereo& response);
 // A recording through a response, already sounding at the first frame.
 Stereo point_noise(std::span<const float> recording, const Stereo& response, std::size_t frames,
                    Random& random);
-// Several excerpts of a recording, arriving from all directions.
-Stereo diffuse_noise(std::span<const float> recording, const Device& device, int rate, std::size_t frames,
-                     Random& random, int excerpts = 4);
 // White, and independent in each microphone.
 Stereo sensor_noise(int rate, std::size_t frames, Random& random);
 

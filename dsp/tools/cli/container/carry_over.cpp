@@ -179,7 +179,7 @@ AVStream* add_successor_of(const AVStream& track, AVFormatContext& output) {
 }
 
 std::vector<std::string> copy_tags_and_chapters(const InputFile& file, const AVStream& sound,
-                                                AVFormatContext& output) {
+                                                std::int64_t moved_by, AVFormatContext& output) {
   const AVFormatContext& input = *file;
   copy_lasting_tags(input.metadata, output.metadata);
   if (av_match_name("ogg", input.iformat->name) != 0) {  // whose tags all belong to a track
@@ -208,6 +208,9 @@ std::vector<std::string> copy_tags_and_chapters(const InputFile& file, const AVS
 
   for (const AVChapter* chapter : std::span(input.chapters, input.nb_chapters)) {
     auto* copy = static_cast<AVChapter*>(av::allocated(av_memdup(chapter, sizeof(AVChapter))));
+    for (std::int64_t* time : {&copy->start, &copy->end}) {
+      *time = std::max<std::int64_t>(*time + av_rescale_q(moved_by, av::microseconds, copy->time_base), 0);
+    }
     copy->metadata = nullptr;
     av_dict_copy(&copy->metadata, chapter->metadata, 0);
     av_dynarray_add(&output.chapters, reinterpret_cast<int*>(&output.nb_chapters), copy);

@@ -20,8 +20,9 @@ std::string what_the_picture_loses(const AVStream& track, const AVOutputFormat& 
 AVStream* add_copy_of(const AVStream& track, AVFormatContext& output);
 // Adds a track with the tags and the role of this one, for new sound.
 AVStream* add_successor_of(const AVStream& track, AVFormatContext& output);
+// Chapters move by `moved_by` microseconds.
 // Also sets the muxer's options that it needs to write these tags. Returns what is lost, as "cue points".
 std::vector<std::string> copy_tags_and_chapters(const InputFile& input, const AVStream& sound,
-                                                AVFormatContext& output);
+                                                std::int64_t moved_by, AVFormatContext& output);
 
 }  // namespace dualmic::tool

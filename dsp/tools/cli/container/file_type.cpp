@@ -1,6 +1,9 @@
 #include "tools/cli/container/file_type.h"
 
 #include <glib.h>
+extern "C" {
+#include <libavutil/avstring.h>
+}
 
 #include <algorithm>
 #include <filesystem>
@@ -68,7 +71,9 @@ const AVCodec* FileType::encoder(const AVCodecParameters& source, bool same_type
   const std::string_view container = muxer;
   const bool uncompressed = av_get_exact_bits_per_sample(source.codec_id) >= 8;
   std::string chosen = codec;
-  if (same_type && (source.codec_id == AV_CODEC_ID_FLAC || source.codec_id == AV_CODEC_ID_ALAC)) {
+  // Matroska and AVI cannot state the delay of these lossy codecs, and lose nothing with their usual ones.
+  const char* kept = container == "matroska" || container == "avi" ? "flac,alac" : "flac,alac,ac3,eac3,mp2";
+  if (same_type && av_match_name(avcodec_get_name(source.codec_id), kept) != 0) {
     chosen = avcodec_get_name(source.codec_id);
   } else if (std::string_view(codec) == pcm || (container == "mov" && uncompressed)) {
     const int bits = bits_per_sample(source);

@@ -41,14 +41,18 @@ Remuxer::Remuxer(SoundDecoder& source, const Destination& destination)
       track->discard = copies_[track->index] != nullptr ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
     }
   }
-  for (const std::string& loss : copy_tags_and_chapters(input_, source.track(), *output_)) {
+  // Beside other tracks the sound keeps its time, and alone it starts at 0.
+  const bool alone = std::ranges::all_of(copies_, std::logical_not());
+  const std::int64_t moved_by = alone ? -std::max<std::int64_t>(source.start(), 0) : 0;
+  for (const std::string& loss : copy_tags_and_chapters(input_, source.track(), moved_by, *output_)) {
     tell(formatted("%s: .%s cannot take the input's %s, which are left out", destination.name.c_str(),
                    destination.type.name, loss.c_str()));
   }
   av::checked(avformat_write_header(output_.get(), nullptr), cannot_write_);
 
   // Other tracks keep their times, unless those are a broadcast clock's.
-  if (copied_until_ != INT64_MAX) {
+  if (!alone) {
+    copied_until_ = INT64_MIN;
     sound_start_ = source.start();
     origin_ = av::has_broadcast_clock(*input_) ? std::max<std::int64_t>(input_->start_time, 0) : 0;
     if (is(*output_->oformat, "avi")) {
@@ -65,6 +69,10 @@ void Remuxer::add_sound(const AVStream& old_sound, int rate, const Destination& 
   encoder_.emplace(
       codec, SoundEncoder::Format{rate, destination.channels, bits_per_sample(source), channel_bit_rate},
       (output_->oformat->flags & AVFMT_GLOBALHEADER) != 0, [this](AVPacket& packet) { write_sound(packet); });
+  // Packets of 192 bytes, as in cameras' files, which have no place for other codecs.
+  if (codec->id == AV_CODEC_ID_AC3 && std::string_view(destination.type.name).starts_with('m')) {
+    av_opt_set(output_->priv_data, "mpegts_m2ts_mode", "1", 0);
+  }
   new_sound_ = add_successor_of(old_sound, *output_);
   new_sound_->time_base = encoder_->context().time_base;
   av::checked(avcodec_parameters_from_context(new_sound_->codecpar, &encoder_->context()), cannot_write_);
@@ -92,7 +100,6 @@ void Remuxer::add_other_track(const AVStream& track, const Destination& destinat
   }
   if (unfit.empty()) {
     copies_[track.index] = add_copy_of(track, *output_);
-    copied_until_ = copies_[track.index] != nullptr ? INT64_MIN : copied_until_;
   }
 }
 

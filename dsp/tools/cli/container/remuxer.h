@@ -50,7 +50,7 @@ private:
   // In microseconds of the input's time.
   std::int64_t origin_ = 0;
   std::int64_t sound_start_ = 0;
-  std::int64_t copied_until_ = INT64_MAX;
+  std::int64_t copied_until_ = INT64_MAX;  // stays so while there is nothing left to copy
 };
 
 }  // namespace dualmic::tool

@@ -46,6 +46,15 @@ int rate_for(const AVCodec& codec, int wanted) {
   return best;
 }
 
+// The source's, unless that is low. MP2 takes only a few, and other encoders round to theirs.
+std::int64_t channel_bit_rate(const AVCodec& codec, int rate, std::int64_t of_source) {
+  if (codec.id == AV_CODEC_ID_MP2) {
+    return rate >= 32000 ? bits_per_second : bits_per_second / 2;
+  }
+  const std::int64_t usual = av_rescale(bits_per_second, std::min(rate, 48000), 48000);
+  return of_source > 0 ? std::clamp(of_source, usual / 2, 2 * usual) : usual;
+}
+
 AVSampleFormat sample_format_for(const AVCodec& codec, int bits) {
   const AVSampleFormat* format = abilities_of(codec).formats;
   const int bytes = (codec.id == AV_CODEC_ID_FLAC || codec.id == AV_CODEC_ID_ALAC) && bits <= 16 ? 2 : 4;
@@ -73,12 +82,7 @@ SoundEncoder::SoundEncoder(const AVCodec* codec, Format format, bool global_head
     context.global_quality = vorbis_quality * FF_QP2LAMBDA;
   } else {
     context.bit_rate =
-        format.channels * av_rescale(bits_per_second, std::min(context.sample_rate, 48000), 48000);
-    // Of these codecs only AAC takes any bit rate.
-    if (codec->id == AV_CODEC_ID_AAC && format.channel_bit_rate > 0) {
-      context.bit_rate =
-          format.channels * std::max(format.channel_bit_rate, context.bit_rate / format.channels / 2);
-    }
+        format.channels * channel_bit_rate(*codec, context.sample_rate, format.channel_bit_rate);
   }
   checked(avcodec_open2(&context, codec, nullptr));
   converter_ = av::converter({format.rate, format.channels, AV_SAMPLE_FMT_FLT},

@@ -7,7 +7,7 @@
 
 namespace dualmic::tool {
 
-// From float samples in blocks of any size to packets, at the nearest rate that the codec has.
+// From float samples in blocks of any size to packets, at the lowest of the codec's rates that loses nothing.
 class SoundEncoder {
 public:
   struct Format {

@@ -64,7 +64,7 @@ std::string overview(Commands commands) {
   std::string text =
       formatted("dualmic: %s\n\nUsage:\n  dualmic COMMAND [OPTION...]\n\nCommands:\n", purpose);
   for (const Command* command : commands) {
-    text += formatted("  %-14s%s\n", command->name, command->summary);
+    text += formatted("  %-20s%s\n", command->name, command->summary);
   }
   return text +
          "\nOptions:\n"

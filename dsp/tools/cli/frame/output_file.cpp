@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -32,6 +33,7 @@ Temporaries& temporaries() {
   return *all;
 }
 
+constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP};
 std::atomic<bool> may_finish = false;
 std::atomic<int> latest_signal = 0;
 sem_t signals;
@@ -146,7 +148,16 @@ void OutputFile::commit() {
   temporaries().by_target.erase(target_);
 }
 
-void finish_on_interruption() { may_finish = true; }
+void finish_on_interruption() {
+  may_finish = true;
+  // A read that waits on an idle pipe must return.
+  for (const int number : ending_signals) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    action.sa_flags &= ~SA_RESTART;
+    sigaction(number, &action, nullptr);
+  }
+}
 
 bool asked_to_finish() { return may_finish && latest_signal != 0; }
 
@@ -159,7 +170,7 @@ void remove_outputs_on_interruption() {
   } catch (const std::system_error&) {  // no room for its stack
     throw std::bad_alloc();
   }
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int number : ending_signals) {
     // What nohup or the shell has told us to ignore stays ignored.
     if (std::signal(number, SIG_IGN) != SIG_IGN) {
       std::signal(number, note_signal);

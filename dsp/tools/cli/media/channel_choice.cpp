@@ -20,6 +20,12 @@ void ChannelChoice::add_option(CommandLine& line) {
                    });
 }
 
+std::string ChannelChoice::as_property() const {
+  const auto [first, second] = chosen_.value_or(std::array{0, 1});
+  return first == second || (first == 0 && second == 1) ? ""
+                                                        : formatted(" input-channels=%d,%d", first, second);
+}
+
 std::array<int, 2> ChannelChoice::among(int channels, const std::string& subject) const {
   if (channels < 2) {
     throw Error(subject + ": it is mono, and two microphones are needed");

@@ -13,14 +13,17 @@ namespace dualmic::tool {
 // Which two channels of a recording are the microphones.
 class ChannelChoice {
 public:
+  ChannelChoice() = default;
+  explicit ChannelChoice(std::array<int, 2> pair) : chosen_(pair) {}
+
   // Adds --channels.
   void add_option(CommandLine& line);
 
   bool chosen() const { return chosen_.has_value(); }
+  // " input-channels=A,B", or nothing for the first two.
+  std::string as_property() const;
   // How many channels a live source must give.
-  int channels_needed() const {
-    return chosen_ ? std::max(std::max((*chosen_)[0], (*chosen_)[1]) + 1, 2) : 2;
-  }
+  int channels_needed() const { return chosen_ ? std::ranges::max(*chosen_) + 1 : 2; }
   // The first two, unless others were chosen. Throws Error, naming `subject`, for mono or for a choice of
   // channels that are not there.
   std::array<int, 2> among(int channels, const std::string& subject) const;

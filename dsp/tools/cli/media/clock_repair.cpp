@@ -8,7 +8,8 @@ namespace {
 
 // A shorter gap is lost reception, and keeps its length.
 constexpr std::int64_t longest_gap = 10L * AV_TIME_BASE;
-// The tracks of a multiplex are less than this many packets apart.
+// The tracks of a multiplex are less than this far apart, in time and in packets.
+constexpr std::int64_t longest_lead = 3L * AV_TIME_BASE;
 constexpr std::size_t longest_look_ahead = 1000;
 
 }  // namespace
@@ -61,7 +62,11 @@ std::int64_t ClockRepair::shift_that_closes_jump() {
       advance(tracks, packet);
     }
   }
-  return shift;
+  // Where a track goes steadily on, the clock has not jumped, and the others only have bad stamps.
+  const bool gone_on = std::ranges::any_of(tracks, [&](const auto& track) {
+    return !jumped.contains(track.first) && track.second.next > tracks_.at(track.first).next + longest_lead;
+  });
+  return gone_on ? latest_shift_ : shift;
 }
 
 bool ClockRepair::read(AVPacket& packet) {

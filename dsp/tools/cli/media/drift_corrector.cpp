@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "core/fast_math.h"
 
@@ -11,7 +10,6 @@ namespace {
 
 constexpr const char* failure = "the sound cannot be resampled";
 // Containers round times to a millisecond, which moves their mean by up to half of that.
-constexpr double rounding_seconds = 0.0011;
 constexpr double tolerated_seconds = 0.0006;
 constexpr double mean_seconds = 0.25;
 constexpr double catch_up_seconds = 1;
@@ -20,14 +18,11 @@ constexpr double most_stretch = 0.002;  // a thirtieth of a semitone
 }  // namespace
 
 void DriftCorrector::observe(std::int64_t late, int frames) {
-  const double step = static_cast<double>(std::abs(late - std::exchange(last_late_, late))) / rate_;
-  // What is reached in steps is jitter, or a muxer's miscount.
-  if (step > rounding_seconds) {
-    jitter_ = std::max(jitter_, static_cast<double>(std::abs(late)) / rate_);
-  }
-  mean_late_ += (static_cast<double>(late) / rate_ - mean_late_) *
-                smoothing(static_cast<double>(frames) / rate_, mean_seconds);
-  if (resampler_ == nullptr && std::abs(mean_late_) > tolerated_seconds + jitter_) {
+  const double seconds = static_cast<double>(frames) / rate_;
+  const double off_mean = static_cast<double>(late) / rate_ - mean_late_;
+  mean_late_ += off_mean * smoothing(seconds, mean_seconds);
+  jitter_ += (std::abs(off_mean) - jitter_) * smoothing(seconds, mean_seconds);
+  if (resampler_ == nullptr && std::abs(mean_late_) > std::max(tolerated_seconds, 2 * jitter_)) {
     const av::SoundFormat format{rate_, channels_, AV_SAMPLE_FMT_FLT};
     resampler_ = av::converter(format, format, failure);
   }

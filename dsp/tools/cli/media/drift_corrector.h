@@ -25,7 +25,6 @@ private:
   int rate_, channels_;
   av::Owned<SwrContext> resampler_;  // null until there is drift
   std::vector<float> input_;
-  std::int64_t last_late_ = 0;
   double mean_late_ = 0, jitter_ = 0;  // seconds
 };
 

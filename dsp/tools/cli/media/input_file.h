@@ -35,17 +35,18 @@ public:
   bool after_jump() const { return clock_ && clock_->after_jump(); }
   // Whether the bytes have run out before the container's end, as far as is known so far.
   bool cut_short() const { return cut_short_; }
+  // Whether bytes that made no sense have been passed over.
+  bool damaged() const { return damaged_; }
 
 private:
   void open_bytes();
   bool demux(AVPacket& packet);
-  bool outgrew_wav_header();
 
   std::string path_;
   av::Owned<AVIOContext> bytes_;
   av::Owned<AVFormatContext> tracks_;
   std::optional<ClockRepair> clock_;
-  bool is_wav_ = false;
+  bool damaged_ = false;
   bool cut_short_ = false;
 };
 

@@ -1,5 +1,10 @@
 #include "tools/cli/media/sound_decoder.h"
 
+extern "C" {
+#include <libavutil/parseutils.h>
+}
+
+#include <algorithm>
 #include <utility>
 
 #include "tools/cli/frame/text.h"
@@ -7,16 +12,14 @@
 namespace dualmic::tool {
 namespace {
 
+constexpr int torn_packets = 8;
 // A stated length may include a codec's priming and padding.
 constexpr std::int64_t length_tolerance = AV_TIME_BASE / 3;
 
 }  // namespace
 
-SoundDecoder::SoundDecoder(std::string path, int track)
-    : path_(std::move(path)),
-      failure_(path_ + ": its sound cannot be decoded"),
-      file_(path_),
-      track_(file_.sound_track(track)) {
+SoundDecoder::SoundDecoder(const std::string& path, int track)
+    : failure_(path + ": its sound cannot be decoded"), file_(path), track_(file_.sound_track(track)) {
   // A broadcast clock is repaired from all the tracks.
   for (AVStream* other : av::tracks_of(*file_)) {
     other->discard = other == &track_ || av::has_broadcast_clock(*file_) ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
@@ -25,7 +28,7 @@ SoundDecoder::SoundDecoder(std::string path, int track)
   if (codec == nullptr) {
     throw Error(
         formatted("%s: there is no decoder for its sound (%s); the package libavcodec-extra has the most",
-                  path_.c_str(), av::format_name(*track_.codecpar).c_str()));
+                  path.c_str(), av::format_name(*track_.codecpar).c_str()));
   }
   decoder_.reset(av::allocated(avcodec_alloc_context3(codec)));
   checked(avcodec_parameters_to_context(decoder_.get(), track_.codecpar));
@@ -33,8 +36,11 @@ SoundDecoder::SoundDecoder(std::string path, int track)
   checked(avcodec_open2(decoder_.get(), codec, nullptr));
 
   decode();
+  if (frame_->nb_samples == 0 && failures_ > 0) {
+    throw Error(failure_);
+  }
   if (frame_->nb_samples == 0) {
-    throw Error(skipping_ ? failure_ : path_ + ": it has no sound");
+    throw NoSound(path + ": it has no sound");
   }
   rate_ = frame_->sample_rate;
   channels_ = frame_->ch_layout.nb_channels;
@@ -63,15 +69,9 @@ double SoundDecoder::expected_seconds() const {
 }
 
 void SoundDecoder::feed_decoder() {
-  if (!file_.read(*packet_)) {
-    avcodec_send_packet(decoder_.get(), nullptr);
-    return;
-  }
-  if (packet_->stream_index == track_.index && packet_->size > 0) {
-    after_join_ |= file_.after_jump();
-    pass_over_damage(avcodec_send_packet(decoder_.get(), packet_.get()));
-  }
-  av_packet_unref(packet_.get());
+  const TrackReader::Packet packet = packets_.next();
+  after_join_ |= packet.after_jump;
+  pass_over_damage(avcodec_send_packet(decoder_.get(), packet.data.get()));  // null ends the decoding
 }
 
 // A damaged packet leaves a gap in the times.
@@ -79,7 +79,7 @@ void SoundDecoder::pass_over_damage(int result) {
   if (result == AVERROR(ENOMEM)) {
     throw std::bad_alloc();
   }
-  skipping_ |= result < 0;
+  failures_ += result < 0 ? 1 : 0;
 }
 
 void SoundDecoder::decode() {
@@ -110,31 +110,45 @@ void SoundDecoder::advance() {
   const std::int64_t end = time_ + av_rescale(frames(), AV_TIME_BASE, rate_);
   after_join_ = false;
   decode();
+  // A few that fail after the last block are a tag or a torn end, not damage.
+  damaged_ |= std::exchange(failures_, 0) > (frame_->nb_samples == 0 ? torn_packets : 0);
   if (frame_->nb_samples == 0) {
     block_.clear();
     report_losses(end);
     return;
   }
-  // What fails after the last block is a tag or a torn end, not damage.
-  damaged_ |= std::exchange(skipping_, false);
   follow_time(end);
   convert();
 }
 
-void SoundDecoder::report_losses(std::int64_t end) const {
-  std::int64_t stated = file_->nb_streams == 1 ? file_->duration : 0;
+// In microseconds, or 0.
+std::int64_t SoundDecoder::stated_length() const {
   if (track_.duration > 0) {
-    stated = av_rescale_q(track_.duration, track_.time_base, av::microseconds);
+    return av_rescale_q(track_.duration, track_.time_base, av::microseconds);
   }
+  std::int64_t stated = file_->nb_streams == 1 ? file_->duration : 0;
+  if (const AVDictionaryEntry* tag = av_dict_get(track_.metadata, "DURATION", nullptr, 0)) {  // in Matroska
+    av_parse_time(&stated, tag->value, 1);
+  }
+  return stated;
+}
+
+void SoundDecoder::report_losses(std::int64_t end) const {
   // Some containers count the time before the first sample in.
   const bool exact =
       file_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM && file_->pb->seekable != 0;
-  if (file_.cut_short() || (exact && std::max<std::int64_t>(origin_, 0) + end + length_tolerance < stated)) {
-    tell(formatted("%s: it was cut short; all %.1f s that are there were used", path_.c_str(),
+  if (file_.cut_short() ||
+      (exact && std::max<std::int64_t>(origin_, 0) + end + length_tolerance < stated_length())) {
+    tell(formatted("%s: it was cut short; all %.1f s that are there were used", file_.path().c_str(),
                    static_cast<double>(end) / AV_TIME_BASE));
   }
-  if (damaged_) {
-    tell(path_ + ": parts of its sound are damaged, and were passed over");
+  if (damaged_ || file_.damaged()) {
+    tell(file_.path() + ": parts of its sound are damaged, and were passed over");
+  }
+  if (std::ranges::any_of(av::tracks_of(*file_).subspan(first_tracks_),
+                          [](AVStream* late) { return av::is_steady(*late); })) {
+    tell(file_.path() +
+         ": tracks that start part of the way through were left out; enhance its clips one by one");
   }
 }
 

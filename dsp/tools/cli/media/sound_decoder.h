@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/cli/media/input_file.h"
+#include "tools/cli/media/track_reader.h"
 
 namespace dualmic::tool {
 
@@ -12,7 +12,7 @@ namespace dualmic::tool {
 // It throws Error with the file and the cause.
 class SoundDecoder {
 public:
-  SoundDecoder(std::string path, int track);
+  SoundDecoder(const std::string& path, int track);
 
   InputFile& file() { return file_; }
   const AVStream& track() const { return track_; }
@@ -37,22 +37,24 @@ private:
   void feed_decoder();
   void pass_over_damage(int result);
   void convert();
+  std::int64_t stated_length() const;
   void report_losses(std::int64_t end) const;
   void follow_time(std::int64_t expected);
   int checked(int result) const { return av::checked(result, failure_); }
 
-  std::string path_, failure_;
+  std::string failure_;
   InputFile file_;
   AVStream& track_;
+  TrackReader packets_{file_, track_};
+  unsigned first_tracks_ = file_->nb_streams;
   av::Owned<AVCodecContext> decoder_;
   av::Owned<SwrContext> converter_;
-  av::Owned<AVPacket> packet_ = av::new_packet();
   av::Owned<AVFrame> frame_ = av::new_frame();
   std::vector<float> block_;
   int rate_ = 0, channels_ = 0;
   av::SoundFormat converted_from_{};
   std::int64_t start_ = 0, origin_ = 0, time_ = 0;
-  bool skipping_ = false;  // a packet has failed since the last block
+  int failures_ = 0;  // of packets, since the last block
   bool after_join_ = false;
   bool damaged_ = false;
 };

@@ -1,5 +1,9 @@
 #include "tools/cli/media/sound_file.h"
 
+#include <utility>
+
+#include "tools/cli/frame/text.h"
+
 namespace dualmic::tool {
 namespace {
 
@@ -24,6 +28,11 @@ void SoundFile::read(std::vector<float>& block) {
   }
   if (block.empty()) {
     drift_.flush(block);
+    if (const std::int64_t dropped = std::exchange(dropped_, 0);
+        dropped > frames_in(tolerated_microseconds)) {
+      tell(formatted("%s: %.2f s of its sound overlap other sound by their timestamps, and were left out",
+                     name().c_str(), static_cast<double>(dropped) / rate()));
+    }
   }
 }
 
@@ -45,7 +54,11 @@ void SoundFile::take_packet(std::vector<float>& block) {
   exact_count_ = exact ? std::min(exact_count_ + 1, exact_packets) : 0;
   late_ = left;
   packet_frames_ = decoder_.frames();
-  drift_.observe(left, packet_frames_);
+  dropped_ += overlap;
+  // These formats hold no stamps: the demuxer counts samples, and not always rightly.
+  if ((decoder_.file()->iformat->flags & (AVFMT_NOTIMESTAMPS | AVFMT_GENERIC_INDEX)) == 0) {
+    drift_.observe(left, packet_frames_);
+  }
   block.assign(decoder_.block().begin() + overlap * channels(), decoder_.block().end());
   decoder_.advance();
 }

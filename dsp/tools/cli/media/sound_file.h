@@ -26,6 +26,7 @@ private:
   DriftCorrector drift_;
   bool correcting_ = false;
   std::int64_t late_ = 0;  // of the previous packet, in frames
+  std::int64_t dropped_ = 0;
   int packet_frames_ = 0;
   int exact_count_ = 0;
 };

@@ -82,6 +82,13 @@ void draw_polar_chart(Canvas& canvas, const PolarChart& chart, Point corner) {
 
 }  // namespace
 
+const std::string& checked_picture_name(const std::string& file_name) {
+  if (!file_name.empty()) {
+    const Canvas trial(file_name, 1, 1);
+  }
+  return file_name;
+}
+
 std::string draw_line_charts(const std::string& file_name, const std::vector<LineChart>& charts) {
   Canvas canvas(file_name, chart_width, chart_height * static_cast<int>(charts.size()));
   for (std::size_t i = 0; i < charts.size(); ++i) {
