@@ -39,7 +39,7 @@ dsp_sources = files(
   'mask/neural/gain_features.cpp',
   'mask/neural/network.cpp',
   'mask/neural/presence_features.cpp',
-  'mask/neural/top_octave.cpp',
+  'mask/neural/treble_gain.cpp',
   'mask/neural/voice_selector.cpp',
   'mask/neural/weights.cpp',
   'mask/omlsa/omlsa.cpp',

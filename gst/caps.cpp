@@ -17,7 +17,7 @@ void add_template(GstElementClass* klass, const char* name, GstPadDirection dire
 }
 
 GstCaps* wanted_channels(GstBaseTransform* element) {
-  const int needed = as_element(element)->state->options.get().settings.input_channels.channels_needed();
+  const int needed = as_element(element)->state->options.tuned_settings().input_channels.channels_needed();
   GstCaps* caps = gst_caps_new_empty();
   for (const int count : preferred_channel_counts) {
     if (count >= needed) {
@@ -53,7 +53,7 @@ GstCaps* transform_caps(GstBaseTransform* element, GstPadDirection direction, Gs
 // Mono wherever downstream allows it, even as its second choice; for a stereo image, two channels.
 GstCaps* fixate_caps(GstBaseTransform* element, GstPadDirection /*direction*/, GstCaps* /*caps*/,
                      GstCaps* choices) {
-  const int channels = as_element(element)->state->options.get().settings.stereo_image ? 2 : 1;
+  const int channels = as_element(element)->state->options.tuned_settings().stereo_image ? 2 : 1;
   const Owned<GstCaps> wanted(gst_caps_new_simple("audio/x-raw", "channels", G_TYPE_INT, channels, nullptr));
   GstCaps* best_choices = gst_caps_intersect_full(choices, wanted.get(), GST_CAPS_INTERSECT_FIRST);
   return gst_caps_fixate(gst_caps_merge(best_choices, choices));

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 
+#include "profile/profile.h"
 #include "settings/settings.h"
 
 namespace dualmic::gst {
@@ -15,7 +16,8 @@ namespace dualmic::gst {
 struct Options {
   Settings settings;
   std::string profile;
-  std::string refusal;  // of the latest input-channels; a property has no bus to complain on until the start
+  bool user_set_profile = false;     // and not a preset
+  std::string input_channels_error;  // a property has no bus to complain on until the start
   bool post_messages = false;
   GstClockTime interval = GST_SECOND / 10;
 };
@@ -30,6 +32,9 @@ public:
   // changes and that property's name is returned; otherwise null.
   const char* change(const std::function<void(Options&)>& edit);
   void set_frozen(bool frozen);
+  // That of the profile, once it is loaded. Thawing forgets it.
+  void set_tuning(decltype(Profile::tuning) tuning);
+  Settings tuned_settings() const;
 
   // Whether there has been a change since the last call.
   bool take_change() { return changed_.load(std::memory_order_relaxed) && changed_.exchange(false); }
@@ -37,6 +42,7 @@ public:
 private:
   mutable std::mutex mutex_;
   Options options_;
+  decltype(Profile::tuning) tuning_;
   bool frozen_ = false;
   std::atomic<bool> changed_ = false;
 };

@@ -79,6 +79,12 @@ gboolean save_preset(GstPreset* self, const char* name) {
   return saved_presets().save_preset(GST_PRESET(copy.get()), name);
 }
 
+void set_profile_of_preset(Options& options, const std::string& profile) {
+  if (!options.user_set_profile) {
+    options.profile = profile;
+  }
+}
+
 // A saved preset is read into a spare element, so that this one takes all of it at once, or none of it.
 bool load_saved(GstPreset* self, const char* name) {
   const Owned<GstElement> spare = another_like(self);
@@ -86,19 +92,23 @@ bool load_saved(GstPreset* self, const char* name) {
     return false;
   }
   const Options loaded = as_element(spare.get())->state->options.get();
-  return change_options(as_element(self), [&](Options& options) {
-    options.profile = loaded.profile.empty() ? options.profile : loaded.profile;
-    undo_preset(options.settings);
-    for (std::size_t index = 0; const Parameter& parameter : parameters(method_of(self))) {
-      if (loaded.settings.origins.at(index++) == Origin::user) {
-        set_parameter(options.settings, parameter.name, parameter.field.get(loaded.settings), Origin::preset);
-      }
-    }
-  });
+  return loaded.input_channels_error.empty() && change_options(as_element(self), [&](Options& options) {
+           set_profile_of_preset(options, loaded.profile);
+           undo_preset(options.settings);
+           for (std::size_t index = 0; const Parameter& parameter : parameters(method_of(self))) {
+             if (loaded.settings.origins.at(index++) == Origin::user) {
+               set_parameter(options.settings, parameter.name, parameter.field.get(loaded.settings),
+                             Origin::preset);
+             }
+           }
+         });
 }
 
 gboolean load_preset(GstPreset* self, const char* name) {
-  const auto apply_built_in = [name](Options& options) { apply_preset(options.settings, name); };
+  const auto apply_built_in = [name](Options& options) {
+    set_profile_of_preset(options, "");
+    apply_preset(options.settings, name);
+  };
   if (!(find_built_in(self, name) != nullptr ? change_options(as_element(self), apply_built_in)
                                              : load_saved(self, name))) {
     return FALSE;

@@ -98,13 +98,13 @@ const Parameter& parameter_of(const Options& options, guint id) {
   return parameters(options.settings.method).at(id - first_parameter_id);
 }
 
-void set_text(Options& options, const Parameter& parameter, const char* text) {
+void set_input_channels(Options& options, const Parameter& parameter, const char* text) {
   try {
     set_parameter(options.settings, parameter.name,
                   text != nullptr ? text : parameter_text(parameter, parameter.default_value));
-    options.refusal.clear();
+    options.input_channels_error.clear();
   } catch (const Error& error) {
-    options.refusal = error.what();
+    options.input_channels_error = error.what();
   }
 }
 
@@ -113,12 +113,13 @@ void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*
     if (id == profile_id) {
       const char* text = g_value_get_string(value);
       options.profile = text != nullptr ? text : "";
+      options.user_set_profile = text != nullptr;
     } else if (id == post_messages_id) {
       options.post_messages = g_value_get_boolean(value) != FALSE;
     } else if (id == interval_id) {
       options.interval = g_value_get_uint64(value);
     } else if (const Parameter& parameter = parameter_of(options, id); G_VALUE_HOLDS_STRING(value)) {
-      set_text(options, parameter, g_value_get_string(value));
+      set_input_channels(options, parameter, g_value_get_string(value));
     } else {
       set_parameter(options.settings, parameter.name, to_number(value, parameter.field.type));
     }

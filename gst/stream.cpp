@@ -12,12 +12,13 @@ namespace dualmic::gst {
 
 Stream::Stream(Element* element) : element_(element) {
   gst_segment_init(&segment_, GST_FORMAT_TIME);
-  options_ = element->state->options.get();
-  if (!options_.refusal.empty()) {
-    throw Error(options_.refusal);
+  const Options options = element->state->options.get();
+  if (!options.input_channels_error.empty()) {
+    throw Error(options.input_channels_error);
   }
-  if (!options_.profile.empty()) {
-    profile_ = load_profile(options_.profile, options_.settings.method);
+  if (!options.profile.empty()) {
+    profile_ = load_profile(options.profile, options.settings.method);
+    element->state->options.set_tuning(profile_.tuning);
   }
 }
 
@@ -211,15 +212,15 @@ void Stream::before_event(GstEvent* event) {
 }
 
 void Stream::take_options() {
-  options_ = element_->state->options.get();
-  enhancer_->update(options_.settings);
-  if (!options_.post_messages) {
+  const Options options = element_->state->options.get();
+  enhancer_->update(options.settings);
+  if (!options.post_messages) {
     reporter_.reset();
   } else {
     if (!reporter_) {
       reporter_ = std::make_unique<Reporter>(element_, *enhancer_);
     }
-    reporter_->update(enhancer_->settings(), options_.interval);
+    reporter_->update(enhancer_->settings(), options.interval);
   }
 }
 

@@ -38,7 +38,6 @@ private:
   void warn_of_bad_input();
 
   Element* element_;
-  Options options_;
   Profile profile_;
   GstAudioInfo format_{};
   int output_channels_ = 1;

@@ -19,6 +19,10 @@ constexpr Covariance mix(Covariance from, Covariance to, float share) {
           mix(from.cross, to.cross, share)};
 }
 
+constexpr Covariance operator+(Covariance a, Covariance b) {
+  return {a.first + b.first, a.second + b.second, a.cross + b.cross};
+}
+
 constexpr Covariance operator-(Covariance a, Covariance b) {
   return {a.first - b.first, a.second - b.second, a.cross - b.cross};
 }
@@ -55,6 +59,11 @@ public:
     first_[k] = value.first;
     second_[k] = value.second;
     cross_.set(k, value.cross);
+  }
+  void clear() {
+    first_.fill(0);
+    second_.fill(0);
+    cross_.fill({});
   }
 
 private:

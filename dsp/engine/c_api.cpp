@@ -70,8 +70,9 @@ bool change_settings(Dualmic* self, const Change& change) {
   return guarded(false, [&] {
     Settings settings = required(self, "the instance")->settings;
     change(settings);
+    const Settings tuned = with_tuning(settings, self->profile.tuning);
     const auto needs_restart = [&](const dualmic::Parameter& parameter) {
-      return !parameter.live && parameter.field.get(settings) != parameter.field.get(self->settings);
+      return !parameter.live && parameter.field.get(tuned) != parameter.field.get(self->enhancer->settings());
     };
     if (std::ranges::any_of(dualmic::parameters(settings.method), needs_restart)) {
       restart(*self, settings, self->profile);
@@ -138,8 +139,8 @@ const DualmicParameter* dualmic_parameter(Dualmic* dualmic, size_t index) {
     }
     const dualmic::Parameter& entry = table[index];
     self.value_text = parameter_text(entry, entry.field.get(self.enhancer->settings()));
-    self.choices_text = entry.field.type == dualmic::ParameterType::boolean ? "true|false" : "";
-    for (const dualmic::Choice& choice : entry.choices) {
+    self.choices_text.clear();
+    for (const dualmic::Choice& choice : choices_of(entry)) {
       self.choices_text.append(self.choices_text.empty() ? "" : "|").append(choice.name);
     }
     self.parameter = {

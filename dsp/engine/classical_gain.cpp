@@ -6,7 +6,7 @@ ClassicalGain::ClassicalGain(const Framing& framing)
     : framing_(framing),
       omlsa_(framing),
       maps_(shared_table<neural::BandMaps>(framing)),
-      top_octave_(framing),
+      treble_gain_(framing),
       gains_(framing.bins()),
       no_beam_(framing.bins()) {}
 
@@ -31,7 +31,7 @@ void ClassicalGain::apply(const Spectrum& y1, const Beam& beam, const Bins* spat
   if (framing_.speech_bins() < framing_.bins()) {
     neural::BandRows<1> in_bands;
     maps_->to_bands.apply<1>({gains_.gain.data(), 0}, {in_bands.values, 0});
-    top_octave_.extend(in_bands.values, y1, floor_, filter);
+    treble_gain_.extend(in_bands.values, y1, floor_, filter);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mask/neural/top_octave.h"
+#include "mask/neural/treble_gain.h"
 #include "mask/omlsa/omlsa.h"
 #include "settings/settings.h"
 
@@ -29,7 +29,7 @@ private:
   float floor_ = 0;
   Omlsa omlsa_;
   std::shared_ptr<const neural::BandMaps> maps_;
-  neural::TopOctave top_octave_;
+  neural::TrebleGain treble_gain_;
   Gains gains_;
   Beam no_beam_;
 };

@@ -40,14 +40,19 @@ Enhancer::Enhancer(const Settings& settings, Profile profile, int rate)
 void Enhancer::reset() {
   stages_ = std::make_unique<Stages>(settings_, framing_, profile_);
   held_ = 0;
+  settling_hops_ = 0;
   update(settings_);
   stages_->processor->update(settings_);  // the first design is the slowest
+  stages_->settings_changed = false;
 }
 
 void Enhancer::update(const Settings& settings) {
-  const ChannelPair pair = settings_.input_channels;
-  settings_ = with_tuning(settings, profile_.tuning);
-  settings_.input_channels = pair;
+  const Settings before = std::exchange(settings_, with_tuning(settings, profile_.tuning));
+  for (const Parameter& parameter : parameters(settings_.method)) {
+    if (!parameter.live) {
+      parameter.field.set(settings_, parameter.field.get(before));
+    }
+  }
   stages_->analyser.set_remove_offset(!settings_.bypass);
   stages_->watch.monitor.update(settings_, profile_);
   stages_->settings_changed = true;
@@ -94,7 +99,7 @@ void Enhancer::run_hop(int channels) {
       stages.watch.observe(frame);
     }
     // The processor does run in bypass, so that it is up to date when bypass ends.
-    if (stages.watch.monitor.can_learn_from(frame)) {
+    if (frame.complete) {
       design_filters(frame, with_image);
     }
     if (observer_ != nullptr) {

@@ -17,7 +17,7 @@ LearnedChain::LearnedChain(const Framing& framing, bool two_sided)
       beamformer_(framing, bins_, mvdr::tracking_with_network),
       gain_features_(framing),
       gains_(bins_),
-      top_octave_(framing) {}
+      treble_gain_(framing) {}
 
 void LearnedChain::update(const mvdr::Tuning& tuning, double max_attenuation) {
   voices_ = tuning.voices;
@@ -30,6 +30,7 @@ void LearnedChain::aim(const Prior* given) {
     aim_.copy_from(*given);
   }
   beamformer_.aim(given);
+  presence_features_.forget_aim();
   selector_.forget();
 }
 
@@ -42,12 +43,13 @@ void LearnedChain::process(const Spectrum& y1, const Spectrum* y2, Hints hints, 
   const bool pair = y2 != nullptr;
   const Spectrum& second = pair ? *y2 : silence_;
   const neural::Selection& selection = estimate_presence(y1, second, pair, hints.spatial_probability);
+  // With one microphone the beam is not used, but its estimate of the noise is.
   const Beam& beam = hints.tracker != nullptr ? beamformer_.steer(y1, second, *hints.tracker)
                                               : beamformer_.steer(y1, second, presence_);
   const float* band_gain =
       estimate_gains({y1, second, pair, beam, beamformer_.noise(), beamformer_.prior()}, selection);
   compose_filter(bins_, beam, gains_.gain, gains_.beam_share, floor_, filter);
-  top_octave_.extend(band_gain, y1, floor_, filter);
+  treble_gain_.extend(band_gain, y1, floor_, filter);
 }
 
 const neural::Selection& LearnedChain::estimate_presence(const Spectrum& y1, const Spectrum& y2, bool pair,
@@ -66,7 +68,7 @@ const neural::Selection& LearnedChain::estimate_presence(const Spectrum& y1, con
   for_each_bin(bins_, [this](int k) {
     const float talker = presence_.talker[k];
     const float rest = max(1 - square(talker), 0);
-    presence_.voice[k] = talker;
+    presence_.voice[k] = talker;  // the selector has already said which voices may become the talker
     presence_.noise[k] = rest * square(rest);
   });
   return selection;

@@ -4,7 +4,7 @@
 #include "mask/gains.h"
 #include "mask/neural/gain_features.h"
 #include "mask/neural/presence_features.h"
-#include "mask/neural/top_octave.h"
+#include "mask/neural/treble_gain.h"
 
 namespace dualmic {
 
@@ -53,7 +53,7 @@ private:
   mvdr::Beamformer beamformer_;
   neural::GainFeatures gain_features_;
   Gains gains_;
-  neural::TopOctave top_octave_;
+  neural::TrebleGain treble_gain_;
 };
 
 }  // namespace dualmic

@@ -7,12 +7,15 @@ namespace {
 
 constexpr float empty_band = 1e-5F;  // of a channel's power; below this a band may hold only rounding errors
 constexpr float usual_voice_share = 0.4F;
-constexpr float settled_looks = 1000;
+constexpr double usual_check_seconds = 0.016;  // shorter hops are not all checked
+constexpr float settled_checks = 1000;
 
 }  // namespace
 
 ChannelComparison::ChannelComparison(const Framing& framing)
-    : hops_per_look_(std::max(static_cast<int>(std::lround(look_seconds / framing.hop_seconds())), 1)) {
+    : hops_per_check_(
+          std::max(static_cast<int>(std::lround(usual_check_seconds / framing.hop_seconds())), 1)),
+      check_seconds_(static_cast<float>(hops_per_check_ * framing.hop_seconds())) {
   for (int edge = 0; edge <= band_count; ++edge) {
     edges_[edge] = static_cast<int>(std::lround(band_edges_hz[edge] / framing.bin_hz()));
   }
@@ -36,10 +39,10 @@ bool ChannelComparison::observe(const Spectra& spectra, const Voiced& voiced) {
   if (hops_-- > 0) {
     return false;
   }
-  hops_ = hops_per_look_ - 1;
-  looks_ = min(looks_ + 1, settled_looks);
+  hops_ = hops_per_check_ - 1;
+  checks_ = min(checks_ + 1, settled_checks);
   // A plain mean, until an average has had the time to fill.
-  const auto share = [this](float seconds) { return max(look_seconds / seconds, 1 / looks_); };
+  const auto share = [this](float seconds) { return max(check_seconds_ / seconds, 1 / checks_); };
 
   std::array<Covariance, band_count> bands;
   std::array<BandValues, 2> power{};
@@ -59,12 +62,12 @@ bool ChannelComparison::observe(const Spectra& spectra, const Voiced& voiced) {
     difference = max(difference, empty ? 0 : 1 - square(unit.re));
     coherence_[band] = mix(coherence_[band], unit, share(thresholds.coherence_seconds));
     correlation_[band] = mix(correlation_[band], (2 / (first + second)) * bands[band].cross,
-                             look_seconds / thresholds.phase_seconds);
+                             check_seconds_ / thresholds.phase_seconds);
     coherence = max(coherence, norm(coherence_[band]));
   }
   difference_ = mix(difference_, difference, share(thresholds.likeness_seconds));
   for (const int channel : {0, 1}) {
-    levels_[channel].observe(power[channel]);
+    levels_[channel].observe(power[channel], check_seconds_);
   }
   unrelated_ = thresholds.unrelated(unrelated_, coherence);
   compare_sound(voiced);
@@ -78,7 +81,7 @@ void ChannelComparison::compare_sound(const Voiced& voiced) {
   const float sounding =
       voiced ? ramp(max(in_first, in_second), thresholds.least_voice_share, thresholds.sure_voice_share)
              : max(first.active(), second.active());
-  const float seconds = look_seconds * sounding;
+  const float seconds = check_seconds_ * sounding;
   if (seconds == 0) {
     return;
   }

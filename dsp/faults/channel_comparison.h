@@ -27,7 +27,7 @@ class ChannelComparison {
 public:
   explicit ChannelComparison(const Framing& framing);
 
-  // Returns whether it has taken a look at this frame.
+  // Returns whether it has checked this frame.
   bool observe(const Spectra& spectra, const Voiced& voiced);
 
   const SoundComparison& sound() const { return sound_; }
@@ -43,9 +43,10 @@ private:
   void compare_sound(const Voiced& voiced);
 
   std::array<int, band_count + 1> edges_{};
-  int hops_per_look_;
+  int hops_per_check_;
+  float check_seconds_;
   int hops_ = 0;
-  float looks_ = 0;
+  float checks_ = 0;
   std::array<LevelTracker, 2> levels_;
   std::array<Complex, band_count> coherence_{}, correlation_{};
   float difference_ = 1;

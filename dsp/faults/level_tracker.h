@@ -7,9 +7,6 @@
 
 namespace dualmic::faults {
 
-// The detectors look at the spectra this often, whatever the hop.
-inline constexpr float look_seconds = 0.016F;
-
 // Where speech is strong, and every rate has sound.
 inline constexpr std::array band_edges_hz{120.0, 400.0, 1100.0, 2200.0, 3600.0};
 inline constexpr int band_count = band_edges_hz.size() - 1;
@@ -19,7 +16,7 @@ using BandValues = std::array<float, band_count>;
 class RunningMinimum {
 public:
   // Returns the minimum.
-  float add(float value, float block_seconds);
+  float add(float value, float step_seconds, float block_seconds);
 
 private:
   float seconds_ = 0;
@@ -30,7 +27,8 @@ private:
 // The level of one channel, and the floor under it.
 class LevelTracker {
 public:
-  void observe(const BandValues& power);
+  // `step_seconds` have passed since the last call.
+  void observe(const BandValues& power, float step_seconds);
 
   // Means over the bands.
   float level_db() const { return level_db_; }

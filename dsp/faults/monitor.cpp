@@ -41,7 +41,7 @@ void Monitor::update(const Settings& settings, const Profile& profile) {
 }
 
 void Monitor::observe(const Frame& frame, const Voiced& voiced) {
-  if (frame.levels.silent()) {
+  if (frame.levels.silent() || frame.padded) {
     return;
   }
   for (const int channel : {0, 1}) {
@@ -95,9 +95,12 @@ void Monitor::judge_sound(int channel) {
       thresholds.voiceless(is.voiceless, voice_ratio) && (is.voiceless || std::abs(noisier_db) >= margin_db);
   is.less_voiced = thresholds.less_voiced(is.less_voiced, voice_ratio);
   is.less_clear = thresholds.less_clear_db(is.less_clear, clarity_loss_db);
-  // Where the other channel is merely turned down, so is its noise.
+  // Where the other channel is merely turned down, so is its noise. And a capsule's pattern raises its sound
+  // as much as its floor, so it explains no loss of clarity.
+  const float by_pattern_db = clamp(margin_db - clarity_loss_db, 0, margin_db);
   const Symptoms& other = symptoms_[1 - channel];
-  is.noisier = thresholds.noisier_db(is.noisier, noisier_db - margin_db) && !(other.weaker && !other.muffled);
+  is.noisier =
+      thresholds.noisier_db(is.noisier, noisier_db - by_pattern_db) && !(other.weaker && !other.muffled);
   is.suspect = is.noisier && (is.less_voiced || thresholds.suspect_db(is.suspect, clarity_loss_db));
   is.muffled = thresholds.muffled_db(is.muffled, -sign * sound.tilt_db);
   // A capsule's pattern hardly muffles a voice, so it explains less of one that is muffled.

@@ -32,10 +32,6 @@ public:
     return (comparison_.unrelated() || symptoms_[0].suspect || symptoms_[1].suspect) && !has_flat_channel();
   }
   void observe(const Frame& frame, const Voiced& voiced);
-  // Complete frames, and those that only a dead channel spoils: it may hold nothing but NaN.
-  bool can_learn_from(const Frame& frame) const {
-    return frame.complete || (frame.levels.rejected && has_flat_channel());
-  }
 
   // Follows the evidence within a fraction of a second.
   Remedy remedy() const { return repairs_ ? remedy_ : Remedy{primary_}; }

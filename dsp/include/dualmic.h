@@ -74,7 +74,7 @@ ptrdiff_t dualmic_drain(Dualmic* dualmic, float* output);
 /* Discards held audio and all that has been learned. Keeps the settings and the profile. */
 bool dualmic_reset(Dualmic* dualmic);
 
-/* In frames. Only frame-duration and overlap change it. */
+/* In frames. It follows frame-duration and overlap, which a preset or a profile may set too. */
 ptrdiff_t dualmic_latency(const Dualmic* dualmic);
 
 /* What is wrong with the microphones and its likely cause, as one line for the user, or "" while they

@@ -12,7 +12,7 @@ namespace dualmic::ladspa {
 namespace {
 
 // LADSPA can name only a few points of a range as the default. If none is the parameter's own, the top of the
-// range moves until one is. Ranges are only hints: the plugin takes all that the parameter does.
+// range moves until one is. Where it moves down, it is no bound, or hosts would refuse values that are valid.
 LADSPA_PortRangeHint range_hint(const Parameter& parameter, double top) {
   const double bottom = parameter.minimum;
   const double value = parameter.default_value;
@@ -28,16 +28,11 @@ LADSPA_PortRangeHint range_hint(const Parameter& parameter, double top) {
   } else {
     const bool in_upper_half = 2 * (value - bottom) >= top - bottom;
     hints |= in_upper_half ? LADSPA_HINT_DEFAULT_MIDDLE : LADSPA_HINT_DEFAULT_LOW;
-    top = bottom + (in_upper_half ? 2 : 4) * (value - bottom);
+    const double moved = bottom + (in_upper_half ? 2 : 4) * (value - bottom);
+    hints &= moved < top ? ~LADSPA_HINT_BOUNDED_ABOVE : ~0;
+    top = moved;
   }
   return {hints, static_cast<float>(bottom), static_cast<float>(top)};
-}
-
-double highest(const Parameter& parameter) {
-  if (parameter.field.type == ParameterType::choice) {
-    return static_cast<double>(parameter.choices.size() - 1);
-  }
-  return parameter.field.type == ParameterType::boolean ? 1 : parameter.maximum;
 }
 
 // One plugin of the library. Its ports are the inputs, the outputs, the latency, the profile and the

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <span>
 
 #include "core/error.h"
+#include "core/number_text.h"
 #include "core/text_file.h"
 #include "profile/built_in.h"
 #include "settings/parameters.h"
@@ -34,22 +34,17 @@ std::string excerpt(std::string_view text, std::size_t limit = 40) {
 std::string joined(std::span<const double> numbers) {
   std::string text;
   for (const double number : numbers) {
-    std::array<char, 32> digits{};
-    text.append(text.empty() ? "" : " ")
-        .append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+    text.append(text.empty() ? "" : " ").append(to_text(number));
   }
   return text;
 }
 
-std::string to_text(double number) { return joined({&number, 1}); }
-
 double to_number(std::string_view word) {
-  double number = 0;
-  const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (failure != std::errc{} || end != word.data() + word.size()) {
+  const std::optional<double> number = number_in(word);
+  if (!number) {
     throw Error("'" + excerpt(word) + "' is not a number such as 1234.5");
   }
-  return number;
+  return *number;
 }
 
 // Calls visit(piece) for each stretch between separators that is not empty.
@@ -294,11 +289,7 @@ Profile load_profile(const std::string& file_or_built_in_name, Method method) {
 }
 
 Profile parse_profile(std::string_view text, const std::string& name) {
-  try {
-    return read_profile(text);
-  } catch (const Error& cause) {
-    throw Error(name + ": " + cause.what());
-  }
+  return with_subject(name, [text] { return read_profile(text); });
 }
 
 std::string profile_text(const Profile& profile) {

@@ -85,19 +85,23 @@ constexpr std::array table{
         .maximum = 80,
         .default_value = 30},
     Parameter{.name = "process-noise",
-              .help = "The Kalman filter's Q for each update; higher follows faster",
+              .help = "The Kalman filter's Q for each update; higher follows faster. The learned post-filter "
+                      "multiplies it by 20",
               .unit = "multiples of the RTF's variance within an utterance",
               .field = own<&Tuning::process_noise>,
               .maximum = 10,
               .default_value = 0.0003},
     Parameter{.name = "prior-pull",
-              .help = "How fast the Kalman filter returns to its prior, which keeps it off other talkers",
+              .help = "How fast the Kalman filter returns to its prior, which keeps it off other talkers. "
+                      "The learned post-filter multiplies it by 20, and the others by 250 if there is no aim",
               .unit = "per second",
               .field = own<&Tuning::prior_pull>,
               .maximum = 10,
               .default_value = 0.1},
     Parameter{.name = "leak-compensation",
-              .help = "Allowance for talker sound that no RTF describes; at 0 the beam can cancel the talker",
+              .help =
+                  "Allowance for talker sound that no RTF describes; at 0 the beam can cancel the talker. "
+                  "The learned post-filter's beam takes 0.15 of it",
               .unit = "multiples of the prior's leak",
               .field = own<&Tuning::leak_compensation>,
               .maximum = 10,

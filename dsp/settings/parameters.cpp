@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <string>
 
+#include "core/number_text.h"
 #include "settings/find_named.h"
 
 namespace dualmic {
@@ -89,15 +89,6 @@ std::vector<Parameter> with_common(std::span<const Parameter> own) {
   return all;
 }
 
-std::span<const Choice> choices_of(const Parameter& parameter) {
-  return parameter.field.type == ParameterType::boolean ? booleans : parameter.choices;
-}
-
-std::string to_text(double value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
-}
-
 void check_range(const Parameter& parameter, double value) {
   if (parameter.field.type == ParameterType::channel_pair) {
     const ChannelPair pair(value >= 0 && value < 100 ? value : 0);
@@ -107,8 +98,7 @@ void check_range(const Parameter& parameter, double value) {
     }
     return;
   }
-  const auto choices = choices_of(parameter);
-  const double maximum = choices.empty() ? parameter.maximum : static_cast<double>(choices.size() - 1);
+  const double maximum = highest(parameter);
   const bool real = parameter.field.type == ParameterType::real;
   if (!(value >= parameter.minimum && value <= maximum) || (!real && value != std::floor(value))) {
     throw Error(std::string(parameter.name) + " must be a " + (real ? "" : "whole ") + "number from " +
@@ -126,6 +116,15 @@ double channel_pair_in(std::string_view text) {
 }
 
 }  // namespace
+
+std::span<const Choice> choices_of(const Parameter& parameter) {
+  return parameter.field.type == ParameterType::boolean ? booleans : parameter.choices;
+}
+
+double highest(const Parameter& parameter) {
+  const auto choices = choices_of(parameter);
+  return choices.empty() ? parameter.maximum : static_cast<double>(choices.size() - 1);
+}
 
 const char* method_name(Method method) { return methods.at(static_cast<std::size_t>(method)).name; }
 
@@ -178,8 +177,9 @@ void set_parameter(Settings& settings, std::string_view name, std::string_view t
   if (parameter.field.type == ParameterType::channel_pair) {
     value = channel_pair_in(text);
   } else if (choices.empty()) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || end != text.data() + text.size()) {
+    const std::optional<double> number = number_in(text);
+    value = number.value_or(0);
+    if (!number) {
       throw Error(std::string(name) + " must be a number, not '" + std::string(text) + "'");
     }
   } else {

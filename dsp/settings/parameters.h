@@ -53,6 +53,11 @@ struct Parameter {
   bool live = true;  // false: fixed once audio flows
 };
 
+// Those of a boolean too.
+std::span<const Choice> choices_of(const Parameter& parameter);
+// Its maximum, or the number of its last choice.
+double highest(const Parameter& parameter);
+
 // The element's name: "dualmic-mvdr" or "backtoback-spatialfilter".
 const char* method_name(Method method);
 // This and the functions below throw Error, saying what would be accepted.

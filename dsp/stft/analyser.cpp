@@ -67,14 +67,15 @@ Frame Analyser::analyse() {
   std::fill(newest + 2L * filled_, newest + 2L * framing_.hop, 0.0F);
   const int hops = framing_.size / framing_.hop;
   const InputLevels levels = conditioner_.condition(newest, filled_, remove_offset_);
-  const bool whole = filled_ == framing_.hop && !levels.silent() && !levels.rejected;
+  const bool padded = filled_ < framing_.hop;
+  const bool whole = !padded && !levels.silent() && !levels.spoiled;
   whole_hops_ = whole ? std::min(whole_hops_ + 1, hops) : 0;
   silent_hops_ = levels.silent() ? std::min(silent_hops_ + 1, hops) : 0;
   filled_ = 0;
   if (silent_hops_ < hops) {
     transform();
   }
-  return {spectra_, {newest, 2UL * framing_.hop}, levels, whole_hops_ == hops, silent_hops_ == hops};
+  return {spectra_, {newest, 2UL * framing_.hop}, levels, whole_hops_ == hops, padded, silent_hops_ == hops};
 }
 
 void Analyser::transform() {

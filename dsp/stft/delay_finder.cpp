@@ -37,14 +37,13 @@ double DelayFinder::take(double limit) {
   cross_.fill({});
   fft_.transform(weighted_, correlation_);
 
-  const auto at = [this](int lag) { return static_cast<double>(correlation_[2L * (lag & (lags_ - 1))]); };
+  const auto at = [this](int lag) { return correlation_[2L * (lag & (lags_ - 1))]; };
   const int reach = std::min(static_cast<int>(std::ceil(limit / lag_seconds_)), lags_ / 4);
   int best = 0;
   for (int lag = -reach; lag <= reach; ++lag) {
     best = at(lag) > at(best) ? lag : best;
   }
-  const double curvature = 2 * at(best) - at(best - 1) - at(best + 1);
-  const double fraction = curvature > 0 ? (at(best + 1) - at(best - 1)) / (2 * curvature) : 0;
+  const double fraction = parabola_peak(at(best - 1), at(best), at(best + 1));
   return std::clamp((best + fraction) * lag_seconds_, -limit, limit);
 }
 

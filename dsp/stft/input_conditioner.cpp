@@ -9,7 +9,7 @@ constexpr double least_block_seconds = 0.015;
 
 struct ChannelSums {
   std::array<float, 2> sum, energy, lowest, highest;
-  bool rejected;
+  std::array<bool, 2> rejected;
 };
 
 ChannelSums reject_and_measure(float* samples, int frames) {
@@ -24,18 +24,18 @@ ChannelSums reject_and_measure(float* samples, int frames) {
     Vector lowest = limit;
     Vector highest = -limit;
     Vector rejected{};
-    Vector left;  // the samples from each lane to the end
+    Vector remaining;  // the samples from each lane to the end
     for (int lane = 0; lane < width; ++lane) {
-      left[lane] = static_cast<float>(2 * frames - lane);
+      remaining[lane] = static_cast<float>(2 * frames - lane);
     }
-    for (int first = 0; first < 2 * frames; first += width, left -= width) {
+    for (int first = 0; first < 2 * frames; first += width, remaining -= width) {
       Vector& sample = *reinterpret_cast<Floats<width>*>(samples + first);
       const Vector raw = sample;
       sample = raw * raw <= limit * limit ? raw : Vector{};
       sum += sample;
       energy += sample * sample;
-      const Vector low = left > 0 ? sample : limit;
-      const Vector high = left > 0 ? sample : -limit;
+      const Vector low = remaining > 0 ? sample : limit;
+      const Vector high = remaining > 0 ? sample : -limit;
       lowest = lowest < low ? lowest : low;
       highest = highest > high ? highest : high;
       rejected = sample == raw ? rejected : limit;
@@ -47,7 +47,7 @@ ChannelSums reject_and_measure(float* samples, int frames) {
       total.energy[lane % 2] += energy[lane];
       total.lowest[lane % 2] = min(total.lowest[lane % 2], lowest[lane]);
       total.highest[lane % 2] = max(total.highest[lane % 2], highest[lane]);
-      total.rejected |= rejected[lane] > 0;
+      total.rejected[lane % 2] |= rejected[lane] > 0;
     }
     result = total;
   });
@@ -84,10 +84,11 @@ void InputConditioner::track_offset(const std::array<float, 2>& sum, const std::
 
 InputLevels InputConditioner::condition(float* samples, int frames, bool remove_offset) {
   const auto [sum, energy, lowest, highest, rejected] = reject_and_measure(samples, frames);
-  InputLevels levels{.rejected = rejected};
+  InputLevels levels{.rejected = rejected[0] || rejected[1]};
   for (const int channel : {0, 1}) {
     levels.peak[channel] = max(max(highest[channel], -lowest[channel]), 0);
     levels.range[channel] = max(highest[channel] - lowest[channel], 0);
+    levels.spoiled |= rejected[channel] && levels.peak[channel] > 0;
   }
   if (levels.silent()) {
     levels.offset = offset_;
@@ -96,7 +97,7 @@ InputLevels InputConditioner::condition(float* samples, int frames, bool remove_
 
   const auto length = static_cast<float>(frames);
   const bool first_hop = !started_ && hops_ == 0;
-  if (frames == hop_ && !levels.rejected) {
+  if (frames == hop_ && !levels.spoiled) {
     track_offset(sum, energy);
   }
   std::array<float, 2> from{};

@@ -13,6 +13,7 @@ struct InputLevels {
   std::array<float, 2> range{};   // from the lowest sample to the highest
   std::array<float, 2> offset{};  // the DC offset that is being tracked
   bool rejected = false;          // it held NaN, Inf or an absurd magnitude
+  bool spoiled = false;           // and did so amid sound; a channel with nothing else is only silent
 
   bool silent() const { return peak[0] == 0 && peak[1] == 0; }
 };

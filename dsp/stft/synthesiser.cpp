@@ -42,7 +42,7 @@ void Synthesiser::overlap_add(float earlier_gain, float gain, Bins& sum) const {
   // The squared windows add up to size / (2 hop).
   const float scale =
       gain * 2 * static_cast<float>(framing_.hop) / (reference_size * static_cast<float>(framing_.size));
-  // A hop is longer than any vector, so each element is read before it is written.
+  // A hop is at least as long as any vector, so each element is read before it is written.
   for_each_bin(framing_.size, [scale, earlier_gain, now = sum.data(), before = sum.data() + framing_.hop,
                                window = window_->single.data(), samples = samples_.data()](int i) {
     now[i] = earlier_gain * before[i] + scale * window[i] * samples[i];

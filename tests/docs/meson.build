@@ -5,7 +5,7 @@ folders = [
 ]
 foreach name : ['commands', 'examples'] + (build_ladspa ? ['virtual_microphone'] : [])
   program = executable('test_' + name, 'test_' + name + '.cpp',
-    cpp_args: folders, include_directories: ['../tool', plugin_includes], link_with: user, dependencies: user_deps)
+    cpp_args: folders, include_directories: ['..', '../tool', plugin_includes], link_with: user, dependencies: user_deps)
   test(name, program, env: plugin_env, depends: [plugin, dualmic_command, examples, libdualmic, build_ladspa ? ladspa_plugin : []],
     protocol: 'tap', suite: 'docs', timeout: 300,
     # It plays in real time, and a busy machine would drop sound.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/fast_math.h"
+#include "support/spoken_scene.h"
 #include "tools/analysis/metrics.h"
 #include "tools/cli/media/audio_file.h"
 #include "tools/simulation/scene.h"
@@ -55,7 +56,7 @@ inline offline::Scene noisy_talk() {
   offline::Scene scene = offline::quiet_scene(heard(track, 16000, laptop, {90, 0.5}));
   offline::Random random(2);
   const Mono fan = offline::steady_noise(400, 16000, 2 * track.size(), random);
-  scene.add_noise(offline::diffuse_noise(fan, laptop, 16000, track.size(), random), 5);
+  scene.add_noise(diffuse_noise(fan, laptop, 16000, track.size(), random), 5);
   return scene;
 }
 

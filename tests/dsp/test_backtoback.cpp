@@ -5,9 +5,9 @@
 
 #include "settings/parameters.h"
 #include "settings/presets.h"
-#include "support/speech.h"
+#include "support/spoken_scene.h"
+#include "support/whole_scene.h"
 #include "tools/analysis/calibration.h"
-#include "tools/analysis/enhance.h"
 #include "tools/simulation/scene.h"
 #include "tools/simulation/setups.h"
 
@@ -16,6 +16,8 @@ namespace {
 
 using backtoback::Look;
 using std::numbers::pi;
+using test::diffuse_noise;
+using test::enhance;
 
 constexpr int rate = 16000;
 constexpr std::array post_filters{PostFilterKind::none, PostFilterKind::omlsa, PostFilterKind::learned};

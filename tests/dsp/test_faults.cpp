@@ -6,6 +6,7 @@
 
 #include "settings/parameters.h"
 #include "support/faulty_device.h"
+#include "support/whole_scene.h"
 #include "tools/analysis/enhance.h"
 
 using namespace dualmic;
@@ -120,10 +121,11 @@ void test_damage(gconstpointer data) {
 
 void test_recovery() {
   for (const Damage& damage : damages) {
-    const Case& tested = cases()[1 + (&damage - damages.data()) % 2];
+    const Case& tested = cases()[damage.kind == FaultKind::late ? 2 : 1 + (&damage - damages.data()) % 2];
     for (const int channel : {0, 1}) {
       g_test_message("%s, %s, channel %d", damage.name, tested.name, channel);
       const Outcome outcome = run(damaged(tested.scene.mixture(), damage, channel, 0.5, 3), tested.settings);
+      g_assert_true(damage.kind == FaultKind::none || outcome.first_fault || outcome.remedied_seconds > 0);
       g_assert_false(outcome.last_fault);
       g_assert_true(outcome.last_remedy == faults::Remedy{});
     }
@@ -205,6 +207,31 @@ void expect_healthy(const Stereo& input, const Settings& settings) {
   const Outcome outcome = run(input, settings);
   g_assert_cmpstr(outcome.first_fault.name(), ==, "none");
   g_assert_cmpfloat(outcome.lone_seconds, ==, 0);
+}
+
+void test_breaks_are_no_fault() {
+  const Stereo input = spoken_scene(Setting{}).mixture();
+  Enhancer enhancer(Settings::defaults(Method::mvdr), {}, rate);
+  for (std::ptrdiff_t start = 0, frames = 1024; frames < 1100; start += frames++) {
+    enhance(enhancer, {rate, {&input.samples[2 * start], &input.samples[2 * (start + frames)]}});
+    g_assert_true(enhancer.remedy() == faults::Remedy{} && !enhancer.fault());
+  }
+}
+
+void test_a_channel_of_nan_is_a_silent_one() {
+  for (const auto handling : {FaultHandling::repair, FaultHandling::off}) {
+    Settings settings = Settings::defaults(Method::mvdr);
+    settings.fault_handling = handling;
+    const auto with_second = [&](float value) {
+      Stereo input = spoken_scene({.seconds = 2}).mixture();
+      for (std::size_t i = 0; i < input.frames(); ++i) {
+        input.at(i, 0) += 0.1F;
+        input.at(i, 1) = value;
+      }
+      return enhance(input, settings);
+    };
+    g_assert_true(with_second(NAN) == with_second(0));
+  }
 }
 
 void test_healthy_devices() {
@@ -291,7 +318,7 @@ void test_a_boosted_channel_does_not_blast_when_it_recovers() {
 
 void test_every_framing_and_rate() {
   for (const auto& [sample_rate, duration, overlap] :
-       {std::tuple{8000, 0.012, 0.5}, {44100, 0.064, 0.5}, {48000, 0.016, 0.75}}) {
+       {std::tuple{8000, 0.016, 0.5}, {44100, 0.064, 0.5}, {48000, 0.016, 0.75}}) {
     const Stereo healthy = spoken_scene({.rate = sample_rate, .seconds = 2.5}).mixture();
     Settings settings = placed(0.07, 90);
     settings.post_filter = PostFilterKind::none;
@@ -328,5 +355,7 @@ int main(int argc, char** argv) {
   g_test_add_func("/faults/a-talker-on-each-side", test_a_talker_on_each_side_is_no_fault);
   g_test_add_func("/faults/unequal-gains-and-wind", test_unequal_gains_and_wind_on_both_are_no_fault);
   g_test_add_func("/faults/no-blast", test_a_boosted_channel_does_not_blast_when_it_recovers);
+  g_test_add_func("/faults/breaks", test_breaks_are_no_fault);
+  g_test_add_func("/faults/channel-of-nan", test_a_channel_of_nan_is_a_silent_one);
   return g_test_run();
 }

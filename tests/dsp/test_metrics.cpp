@@ -123,7 +123,7 @@ void components_add_up_to_the_output() {
   for (const Method method : {Method::mvdr, Method::back_to_back}) {
     const Settings settings = Settings::defaults(method);
     const EnhancedScene result = test::enhance_whole(scene.mixture(), scene.speech, settings);
-    g_assert_true(result.mixture == enhance(scene.mixture(), settings));
+    g_assert_true(result.mixture == test::enhance(scene.mixture(), settings));
     for (std::size_t i = 0; i < result.mixture.size(); ++i) {
       g_assert_cmpfloat_with_epsilon(result.after.speech[i] + result.after.noise[i], result.mixture[i], 1e-4);
     }

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "profile/built_in.h"
+#include "profile/profile_file.h"
 #include "settings/parameters.h"
 #include "settings/presets.h"
 #include "support/errors.h"
@@ -44,6 +44,71 @@ void every_estimator_cancels_a_point_source() {
     g_assert_cmpfloat(outcome.noise_db(1, 7), <, -5);
     g_assert_cmpfloat(std::abs(outcome.speech_db(1, 7)), <, 1.5);
   }
+}
+
+void the_beam_reduces_white_noise_from_one_place_in_a_room() {
+  Scene scene = spoken_scene({.snr_db = 25});
+  Random random(1);
+  const Stereo response =
+      point_response(Device::omnis(0.07), Room::random(0.2, random), {20, 1}, 16000, random);
+  scene.add_noise(
+      point_noise(sensor_noise(16000, 16000, random).channel(0), response, scene.speech.frames(), random), 0);
+  // The least that any beam can leave which passes a talker at broadside: det / blocked power in each bin.
+  const Framing framing = Framing::nearest(16000, 0.032, 0.5);
+  std::vector<Covariance> noise(framing.bins());
+  for_each_frame(scene.noise, framing, [&](const Frame& frame) {
+    for (int k = 0; k < framing.bins(); ++k) {
+      noise[k] = noise[k] + outer_product(frame.spectra[0][k], frame.spectra[1][k]);
+    }
+  });
+  double heard = 0;
+  double least = 0;
+  for (const Covariance& bin : noise) {
+    heard += bin.first;
+    least += determinant(bin) / blocked_power(bin, {1, 0});
+  }
+  const Outcome outcome(scene, aimed(PostFilterKind::none));
+  // The real one must learn the noise through the speech, and eases off to spare the talker's reverberation.
+  g_assert_cmpfloat(outcome.noise_db(1, 7), <, db_from_power(least / heard) / 2);
+  g_assert_cmpfloat(std::abs(outcome.speech_db(1, 7)), <, 1.5);
+}
+
+void the_kalman_filter_follows_a_talker_whom_the_prior_misses() {
+  const Framing framing = Framing::nearest(16000, 0.032, 0.5);
+  mvdr::Beamformer beamformer(framing, framing.bins(), mvdr::tracking_alone);
+  mvdr::Tuning tuning = Settings::defaults(Method::mvdr).mvdr;
+  tuning.process_noise = 0.1;
+  beamformer.update(tuning);
+  Prior broadside(framing.bins());
+  broadside.model({0.07, 90}, framing);
+  beamformer.aim(&broadside);
+  Presence talker(framing.bins());
+  talker.talker.fill(1);
+  Random random(1);
+  for (const float gain : {0.5F, -0.8F}) {
+    const Mono sound = sensor_noise(16000, 32000, random).channel(0);
+    for_each_frame(convolve(sound, {16000, {1, gain}}, sound.size()), framing,
+                   [&](const Frame& frame) { beamformer.steer(frame.spectra[0], frame.spectra[1], talker); });
+    g_assert_cmpfloat_with_epsilon(beamformer.beam().rtf[100].re, gain, 0.05);
+  }
+}
+
+void a_new_aim_forgets_the_old_talker() {
+  const Framing framing = Framing::nearest(16000, 0.032, 0.5);
+  mvdr::Beamformer beamformer(framing, framing.bins(), mvdr::tracking_with_network);
+  beamformer.update(Settings::defaults(Method::mvdr).mvdr);
+  Presence presence(framing.bins());
+  const auto hear = [&](const Frame& frame) {
+    beamformer.steer(frame.spectra[0], frame.spectra[1], presence);
+  };
+  presence.talker.fill(1);
+  for_each_frame(spoken_scene({.place = {30, 0.5}, .seconds = 3}).mixture(), framing, hear);
+  Prior aim(framing.bins());
+  aim.model({0.07, 150}, framing);
+  beamformer.aim(&aim);
+  presence.talker.fill(0);
+  for_each_frame(spoken_scene({.seconds = 2}).noise, framing, hear);
+  g_assert_cmpfloat(norm(beamformer.beam().rtf[40] - aim.mean[40]), <, 1e-3);
 }
 
 void the_published_chain_reduces_noise() {
@@ -94,6 +159,7 @@ void post_filters_follow_a_rise_in_noise() {
   for (const auto kind : {PostFilterKind::omlsa, PostFilterKind::learned}) {
     const Outcome outcome(scene, aimed(kind));
     g_assert_cmpfloat(outcome.noise_db(7, 10), <, Outcome(steady, aimed(kind)).noise_db(7, 10) + 1.5);
+    g_assert_cmpfloat(outcome.noise_db(7, 10), <, -6);
     g_assert_cmpfloat(outcome.speech_db(7, 10), >, -2);
   }
 }
@@ -111,10 +177,10 @@ void speech_in_the_first_frame_is_kept() {
 void built_in_profiles_suit_their_devices() {
   for (const char* name : {"close-talk", "far-talk", "laptop"}) {
     const auto& setup = find_named(setups, name, "setup");
-    const Outcome outcome(spoken_scene({setup.device, setup.talker, 10}), Settings::defaults(Method::mvdr),
-                          built_in_profile(name).value_or(Profile{}));
+    const Outcome outcome(spoken_scene({setup.device, setup.talker, 5}), Settings::defaults(Method::mvdr),
+                          load_profile(name));
     g_assert_cmpfloat(outcome.speech_db(0, 7), >, -1.5);
-    g_assert_cmpfloat(outcome.noise_db(0, 7), <, -3);
+    g_assert_cmpfloat(outcome.noise_db(0, 7), <, -6);
   }
 }
 
@@ -166,5 +232,8 @@ int main(int argc, char** argv) {
   g_test_add_func("/mvdr/built-in-profiles", built_in_profiles_suit_their_devices);
   g_test_add_func("/calibration/known-rtf", calibration_measures_a_known_rtf);
   g_test_add_func("/calibration/bad-takes", calibration_refuses_bad_takes);
+  g_test_add_func("/mvdr/point-source-in-a-room", the_beam_reduces_white_noise_from_one_place_in_a_room);
+  g_test_add_func("/mvdr/tracking", the_kalman_filter_follows_a_talker_whom_the_prior_misses);
+  g_test_add_func("/mvdr/new-aim", a_new_aim_forgets_the_old_talker);
   return g_test_run();
 }

@@ -11,8 +11,6 @@ using namespace dualmic::test;
 
 constexpr Place user{90, 0.55};
 
-Settings nothing_set() { return Settings::defaults(Method::mvdr); }
-
 Stage stage_for(double seconds, int seed, double noise_db) {
   Stage stage(seconds, seed, Device::omnis(0.07), noise_db, 0.35);
   stage.use_statistical_room();

@@ -45,6 +45,21 @@ void a_preset_beats_a_profile() {
   g_assert_cmpfloat(tuned.back_to_back.beam_width, ==, 90);
 }
 
+void the_paper_presets_hold_the_papers_constants() {
+  Settings mvdr = Settings::defaults(Method::mvdr);
+  apply_preset(mvdr, "paper");
+  g_assert_true(mvdr.frame_duration == 0.025 && mvdr.overlap == 0.75 && mvdr.mvdr.gate_threshold == 30);
+  g_assert_true(mvdr.mvdr.process_noise == 2 && mvdr.mvdr.prior_pull == 0 &&
+                mvdr.mvdr.leak_compensation == 0);
+  g_assert_true(mvdr.mvdr.noise_estimator == mvdr::NoiseEstimatorKind::mc_spp);
+  Settings pair = Settings::defaults(Method::back_to_back);
+  apply_preset(pair, "paper");
+  const backtoback::Tuning& gains = pair.back_to_back;
+  g_assert_true(gains.frame_level_gain == 0 && gains.bin_level_gain == 0.19 && gains.frame_delay_gain == 1 &&
+                gains.bin_delay_gain == 1);
+  g_assert_true(gains.level_smoothing == 0 && gains.talker_weight == 1 && !gains.match_capsules);
+}
+
 void no_preset_changes_what_the_user_has_set() {
   for (const Method method : {Method::mvdr, Method::back_to_back}) {
     for (const Parameter& parameter : parameters(method)) {
@@ -109,5 +124,6 @@ int main(int argc, char** argv) {
   g_test_add_func("/settings/tuning-ranges", tuning_must_be_in_the_element_s_own_range);
   g_test_add_func("/settings/input-channels", input_channels_are_two_different_ones);
   g_test_add_func("/settings/conflicts", an_aim_that_cannot_work_is_told_once);
+  g_test_add_func("/settings/paper-presets", the_paper_presets_hold_the_papers_constants);
   return g_test_run();
 }

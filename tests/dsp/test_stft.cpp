@@ -172,7 +172,7 @@ void a_deep_voice_is_not_taken_for_an_offset() {
       for (const double overlap : {0.5, 0.75, 0.875}) {
         Settings settings = framed(duration, overlap);
         settings.max_attenuation = 0;
-        g_assert_cmpfloat(offline::si_sdr(voice, offline::enhance(twice, settings)), >, 40);
+        g_assert_cmpfloat(offline::si_sdr(voice, test::enhance(twice, settings)), >, 40);
       }
     }
   }

@@ -1,7 +1,7 @@
 // Whom each choice of `voices` keeps.
 #include <glib.h>
 
-#include "profile/built_in.h"
+#include "profile/profile_file.h"
 #include "settings/parameters.h"
 #include "support/stage.h"
 #include "tools/analysis/calibration.h"
@@ -55,21 +55,42 @@ void all_ignores_an_aim_and_auto_follows_it() {
   const Stereo input = stage.mixture();
   g_assert_cmpfloat(stage.kept_db(enhance(input, keeping("all", aimed_at(90))), colleague), >, -4);
   g_assert_cmpfloat(stage.left_db(enhance(input, aimed_at(90)), colleague), <, -15);
+  g_assert_cmpfloat(stage.left_db(enhance(input, nothing_set(), load_profile("laptop")), colleague), <, -15);
   g_assert_true(enhance(input, aimed_at(90)) == enhance(input, keeping("aimed", aimed_at(90))));
   g_assert_true(enhance(input, Settings::defaults(Method::mvdr)) == enhance(input, keeping("all")));
 }
 
+// The talker speaks for seven seconds, and somebody further off from the second on, `db` above a normal
+// voice.
+std::pair<Stage, Scene> with_a_voice_behind(int seed, double db) {
+  Stage stage(7, seed);
+  stage.say(sentence(0), {90, 0.4}, 0);
+  Stage behind(7, seed);
+  behind.say(other_voice(4), {25, 1.8}, 1, db);
+  behind.say(other_voice(4), {25, 1.8}, 3.5, db);
+  return {stage, {stage.scene().speech, behind.mixture()}};
+}
+
+void nearest_keeps_the_talker_even_under_a_louder_voice_behind() {
+  for (const int seed : {1, 2, 3}) {
+    const auto [stage, scene] = with_a_voice_behind(seed, 7);
+    g_assert_cmpfloat(stage.kept_db(enhance(scene.mixture(), keeping("nearest")), {0, 7}), >, -2);
+  }
+}
+
 void nearest_drops_a_voice_behind_the_talker() {
-  Stage stage(7, 1);
-  const Interval turn = stage.say(sentence(0), {90, 0.4}, 0);
-  Scene scene = stage.scene();
-  Stage behind(7, 1);
-  behind.say(other_voice(4), {25, 1.8}, 1, 7);
-  behind.say(other_voice(4), {25, 1.8}, 3.5, 7);
-  scene.noise = behind.mixture();
-  const Outcome nearest(scene, keeping("nearest"));
-  g_assert_cmpfloat(stage.kept_db(enhance(scene.mixture(), keeping("nearest")), turn), >, -2);
-  g_assert_cmpfloat(nearest.noise_db(1, 7), <, Outcome(scene, keeping("all")).noise_db(1, 7) - 3);
+  double under_speech_db = 0;
+  for (const int seed : {1, 2, 3}) {
+    const Scene scene = with_a_voice_behind(seed, 0).second;
+    under_speech_db +=
+        Outcome(scene, keeping("nearest")).noise_db(1, 7) - Outcome(scene, keeping("all")).noise_db(1, 7);
+
+    Stage stage(7, seed);
+    stage.say(sentence(2), {90, 0.4}, 0);
+    const Interval in_a_pause = stage.say(other_voice(0), {25, 1.8}, 5.5);
+    g_assert_cmpfloat(stage.left_db(enhance(stage.mixture(), keeping("nearest")), in_a_pause), <, -10);
+  }
+  g_assert_cmpfloat(under_speech_db / 3, <, -3);
 }
 
 void nearest_hands_over_to_whoever_is_left() {
@@ -88,6 +109,8 @@ void aimed_follows_a_talker_who_leans() {
     stage.say(sentence(2), user, 0.3);
     const Interval leaning = stage.say(sentence(1), {degrees, user.metres}, 5.8);
     g_assert_cmpfloat(stage.kept_db(enhance(stage.mixture(), aimed_at(90)), leaning), >, -3);
+    g_assert_cmpfloat(stage.kept_db(enhance(stage.mixture(), nothing_set(), load_profile("laptop")), leaning),
+                      >, -3);
   }
 }
 
@@ -96,9 +119,9 @@ void a_wrong_aim_gives_way_to_a_near_talker() {
     Stage stage(7, 3, Device::omnis(0.07), noise_db);
     const Interval turn = stage.say(sentence(1), {150, 0.55}, 0.5);
     const Stereo input = stage.mixture();
-    for (const Mono& output : {enhance(input, aimed_at(0)), enhance(input, aimed_at(70)),
-                               enhance(input, Settings::defaults(Method::mvdr),
-                                       built_in_profile("close-talk").value_or(Profile{}))}) {
+    for (const Mono& output :
+         {enhance(input, aimed_at(0)), enhance(input, aimed_at(70)),
+          enhance(input, Settings::defaults(Method::mvdr), load_profile("close-talk"))}) {
       g_assert_cmpfloat(stage.kept_db(output, {turn.from + 0.9, turn.from + 2}), >, -4);
       g_assert_cmpfloat(stage.kept_db(output, {turn.from + 2, turn.to}), >, -3);
       g_assert_cmpfloat(stage.left_db(output, {0.1, 0.5}), <, -15);
@@ -150,6 +173,7 @@ int main(int argc, char** argv) {
   g_test_add_func("/voices/all/held-note", all_keeps_a_held_note);
   g_test_add_func("/voices/auto", all_ignores_an_aim_and_auto_follows_it);
   g_test_add_func("/voices/nearest/behind", nearest_drops_a_voice_behind_the_talker);
+  g_test_add_func("/voices/nearest/louder-behind", nearest_keeps_the_talker_even_under_a_louder_voice_behind);
   g_test_add_func("/voices/nearest/hand-over", nearest_hands_over_to_whoever_is_left);
   g_test_add_func("/voices/aimed/leaning", aimed_follows_a_talker_who_leans);
   g_test_add_func("/voices/aimed/wrong", a_wrong_aim_gives_way_to_a_near_talker);

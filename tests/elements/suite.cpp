@@ -36,10 +36,13 @@ int main(int argc, char** argv) {
   TCase* all = tcase_create("all");
   suite_add_tcase(suite, all);
   tcase_set_timeout(all, 300);
+  const char* wanted = g_getenv("GST_CHECKS");
+  bool any_wanted = wanted == nullptr;
   for (const auto& test : dualmic::test::tests()) {
+    any_wanted = any_wanted || _gst_check_run_test_func(test.name) != FALSE;
     __gst_tcase_add_test(all, test.function, test.name, 0, 0, 0, test.runs);
   }
   const int failures = gst_check_run_suite(suite, "dualmic", __FILE__);
   std::filesystem::remove_all(folder);
-  return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return failures == 0 && any_wanted ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -250,6 +250,39 @@ TEST_ON_BOTH(a_saved_preset_overrides_a_profile_only_with_what_was_set) {
   fail_unless(gst_preset_delete_preset(GST_PRESET(saver.get()), "mine"));
 }
 
+TEST_ON_BOTH(what_a_profile_fixes_counts_in_the_caps_and_stays_fixed) {
+  const std::string path = std::string(g_get_user_data_dir()) + "/framed.profile";
+  g_mkdir_with_parents(g_get_user_data_dir(), 0700);
+  fail_unless(g_file_set_contents(
+      path.c_str(), profile_text({.tuning = {{"frame-duration", 0.016}, {"stereo-image", 1}}}).c_str(), -1,
+      nullptr));
+  Driver driver(method, "profile=" + path);
+  driver.feed(voice_in_noise(4000));
+  fail_unless_equals_int(driver.output_format.channels, 2);
+  driver.messages(GST_MESSAGE_WARNING);
+  driver.set("frame-duration", "0.032");
+  fail_unless_equals_int(driver.messages(GST_MESSAGE_WARNING).size(), 1);
+  driver.flush();
+  const std::size_t before = driver.frames_out();
+  driver.feed(voice_in_noise(4000), 4000);
+  fail_unless_equals_int(driver.frames_out() - before, 4000 - 255);
+}
+
+TEST_ON_BOTH(a_preset_s_profile_gives_way_to_the_user_s_and_to_the_next_preset) {
+  const Owned<GstElement> saver = make_element(method, "profile=far-talk");
+  fail_unless(gst_preset_save_preset(GST_PRESET(saver.get()), "phone"));
+  const auto profile_of = [](const Owned<GstElement>& element) {
+    g_autofree gchar* name = nullptr;
+    g_object_get(element.get(), "profile", &name, nullptr);
+    return std::string(name != nullptr ? name : "");
+  };
+  fail_unless(profile_of(make_element(method, "profile=laptop @preset=phone")) == "laptop");
+  const Owned<GstElement> element = make_element(method, "@preset=phone");
+  fail_unless(profile_of(element) == "far-talk");
+  fail_unless(gst_preset_load_preset(GST_PRESET(element.get()), "music") && profile_of(element).empty());
+  fail_unless(gst_preset_delete_preset(GST_PRESET(saver.get()), "phone"));
+}
+
 TEST_ON_BOTH(nothing_is_locked_or_left_changed_while_pushing_or_posting) {
   const long threads = thread_count();
   Driver driver(method, "post-messages=true");

@@ -2,8 +2,8 @@
 #include <gst/app/gstappsink.h>
 
 #include "support/spoken_scene.h"
+#include "support/whole_scene.h"
 #include "tool/user.h"
-#include "tools/analysis/enhance.h"
 #include "tools/cli/media/audio_file.h"
 // Last, for its macros.
 #include "driver.h"
@@ -46,7 +46,7 @@ TEST_ON_BOTH(a_file_comes_out_cleaner_and_as_long_at_any_rate) {
     const offline::Stereo mixture = scene.mixture();
     save_wav("in.wav", mixture);
     const offline::Mono speech = scene.speech.channel(0);
-    for (const auto& [properties, least_gain] : {std::pair{"", 0}, {"post-filter=omlsa", 3}}) {
+    for (const auto& [properties, least_gain] : {std::pair{"", 3}, {"post-filter=omlsa", 3}}) {
       fail_unless(Launched(method, std::string("filesrc location=in.wav ! decodebin ! ELEMENT ") +
                                        properties + " ! wavenc ! filesink location=out.wav")
                       .succeeds());
@@ -138,15 +138,17 @@ TEST_ON_BOTH(any_channel_count_works_and_two_can_be_picked) {
 
 // gst-launch sets properties before the element has a bus.
 TEST_ONCE(an_aim_that_cannot_work_is_told_in_a_real_pipeline) {
-  const auto printed = [](const char* spacing) {
-    return Process({"gst-launch-1.0", "audiotestsrc", "num-buffers=2", "!", "dualmic-mvdr", "direction=0",
-                    spacing, "!", "fakesink"})
-        .wait();
+  const auto warning = [](const std::string& spacing) {
+    const Launched pipeline(Method::mvdr,
+                            "audiotestsrc num-buffers=2 ! ELEMENT direction=0 " + spacing + " ! fakesink");
+    gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
+    const Owned<GstMessage> first(
+        gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), GST_CLOCK_TIME_NONE,
+                                   static_cast<GstMessageType>(GST_MESSAGE_WARNING | GST_MESSAGE_EOS)));
+    return GST_MESSAGE_TYPE(first.get()) == GST_MESSAGE_WARNING ? text_of(first.get()) : "";
   };
-  const Outcome unaimed = printed("mic-spacing=0");
-  const Outcome aimed = printed("mic-spacing=0.1");
-  fail_unless((unaimed.out + unaimed.err).find("direction has no effect") != std::string::npos);
-  fail_unless((aimed.out + aimed.err).find("WARNING") == std::string::npos);
+  fail_unless(warning("mic-spacing=0").starts_with("direction has no effect"));
+  fail_unless(warning("mic-spacing=0.1").empty());
 }
 
 TEST_ON_BOTH(messages_follow_the_speech_and_the_snr) {

@@ -110,11 +110,11 @@ void test_changing_settings(gconstpointer data) {
   const Profile profile =
       load_profile(g_test_get_filename(G_TEST_DIST, "..", "library", "version-1.profile", nullptr));
   for (const int rate : {8000, 11025, 16000, 22050, 32000, 44100, 48000, 88200, 96000, 192000}) {
-    for (const double duration : {0.008, 0.025, 0.032, 0.064}) {
+    for (const double duration : {0.016, 0.025, 0.032, 0.064}) {
       g_test_message("%d Hz, frames of %g s", rate, duration);
       Settings settings = defaults;
       settings.frame_duration = duration;
-      if (rate >= 32000 || duration == 0.032) {
+      if (rate >= 32000 || duration == 0.032 || rate == 8000) {
         expect_no_allocation(settings, rate % 16000 == 0 ? profile : Profile{}, rate, true);
       }
     }

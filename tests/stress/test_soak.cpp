@@ -76,7 +76,7 @@ TEST_ON_BOTH(soak) {
   const std::size_t first_bytes = bytes_in_use();
   double worst_quality = first_quality;
   for (std::size_t cycle = 0; stream.hours() < hours; ++cycle) {
-    stream.play(damaged(healthy, damages.at(3 * cycle % damages.size()), cycle / damages.size() % 2));
+    stream.play(damaged(healthy, damages.at(cycle % damages.size()), cycle / damages.size() % 2));
     stream.play(cycle % 2 == 0 ? silence : scene.noise);
     worst_quality = std::min(worst_quality, settled_quality());
   }

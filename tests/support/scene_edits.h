@@ -6,6 +6,8 @@
 
 namespace dualmic::test {
 
+inline Settings nothing_set() { return Settings::defaults(Method::mvdr); }
+
 // dualmic-mvdr, told of the default Setting's device.
 inline Settings aimed_at(double degrees) {
   Settings settings = Settings::defaults(Method::mvdr);

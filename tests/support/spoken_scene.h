@@ -10,6 +10,17 @@ namespace dualmic::test {
 
 inline constexpr double speech_level = 0.03;  // RMS
 
+// Several excerpts of a recording, arriving from all directions.
+inline offline::Stereo diffuse_noise(std::span<const float> recording, const offline::Device& device,
+                                     int rate, std::size_t frames, offline::Random& random,
+                                     int excerpts = 4) {
+  offline::Stereo sum{rate, offline::Mono(2 * frames)};
+  for (int i = 0; i < excerpts; ++i) {
+    sum.add(point_noise(recording, diffuse_response(device, rate, random), frames, random));
+  }
+  return sum;
+}
+
 struct Setting {
   offline::Device device = offline::Device::omnis(0.07);
   offline::Place place{90, 0.5};

@@ -1,9 +1,23 @@
-// The tools take a scene in pieces. These take one that is in memory.
+// The tools take sound in pieces. These take sound that is in memory, and return as much, aligned with it.
 #pragma once
 
 #include "tools/analysis/enhance.h"
 
 namespace dualmic::test {
+
+// One run through an existing Enhancer, which keeps what it learns. Returns 1 or 2 interleaved channels.
+inline std::vector<float> enhance(Enhancer& enhancer, const offline::Stereo& input, int channels = 1) {
+  std::vector<float> output(input.frames() * channels);
+  const std::size_t written = enhancer.process(input.samples.data(), input.frames(), output.data(), channels);
+  enhancer.drain(output.data() + written * channels, channels);
+  return output;
+}
+
+inline offline::Mono enhance(const offline::Stereo& input, const Settings& settings,
+                             const Profile& profile = {}) {
+  Enhancer enhancer(settings, profile, input.rate);
+  return enhance(enhancer, input);
+}
 
 inline offline::SceneReader reader_of(offline::Stereo mixture, offline::Stereo speech) {
   return [mixture = std::move(mixture), speech = std::move(speech)](std::size_t frames) mutable {

@@ -78,6 +78,12 @@ Sides<Sector> sectors(const Profile& profile, const DesignSettings& settings, do
     return {interpolated_sector(directivity, hz, 0, settings.beam_width),
             interpolated_sector(directivity, hz, 180, settings.beam_width)};
   }
+  if (!directivity.empty() && profile.talker.empty()) {
+    // Above the table, the capsules are still as unequal as it shows.
+    const Sector model = CapsuleModel(settings).sector(static_cast<float>(hz));
+    const float mismatch = profile_mismatch(profile);
+    return {with_opposite_gain(model, mismatch), with_opposite_gain(model, 1 / mismatch)};
+  }
   const Sector front = profile.talker.empty() ? CapsuleModel(settings).sector(static_cast<float>(hz))
                                               : calibrated_sector(profile.talker, hz);
   return {front, profile.rear_talker.empty() ? front : calibrated_sector(profile.rear_talker, hz)};
@@ -114,11 +120,6 @@ DesignSettings DesignSettings::from(const Settings& settings) {
   const Tuning& tuning = settings.back_to_back;
   return {settings.mic_spacing, tuning.pattern, tuning.pattern_corner, tuning.beam_width,
           tuning.max_noise_gain};
-}
-
-Sides<Complex> capsule_responses(const DesignSettings& settings, double hz, double degrees) {
-  return CapsuleModel(settings).responses(static_cast<float>(hz),
-                                          static_cast<float>(std::cos(radians(degrees))));
 }
 
 Sides<BeamDesign> design_beams(const Profile& profile, const DesignSettings& settings, double hz) {

@@ -20,9 +20,6 @@ struct DesignSettings {
   double max_noise_gain;
 };
 
-// Eq. 4 for the capsule model: what each microphone makes of a far source. 0 degrees is the front.
-Sides<Complex> capsule_responses(const DesignSettings& settings, double hz, double degrees);
-
 // From the profile's directivity, else from its talkers, else from the capsule model.
 Sides<Sector> sectors(const Profile& profile, const DesignSettings& settings, double hz);
 

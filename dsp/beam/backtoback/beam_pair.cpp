@@ -41,14 +41,17 @@ void BeamPair::update(const Settings& settings) {
   if (wanted == settings_) {
     return;
   }
-  const bool first = !settings_;
-  // A calibration owes nothing to the settings, and a table depends only on the width.
-  const bool width_counts =
-      !profile_.directivity.empty() && (first || wanted.beam_width != settings_->beam_width);
+  // Sampling a profile is slow. Its talkers owe nothing to the settings, and no sector to the noise gain.
+  const auto shape = [](DesignSettings of) {
+    of.max_noise_gain = 0;
+    return of;
+  };
+  const bool only_talkers = profile_.directivity.empty() && !profile_.talker.empty();
+  const bool stale = !settings_ || (!only_talkers && shape(wanted) != shape(*settings_));
   settings_ = wanted;
   noise_gain_limit_ = static_cast<float>(power_from_db(wanted.max_noise_gain));
   mismatch_.configure(profile_, wanted);
-  if (first || width_counts || profile_.talker.empty()) {
+  if (stale) {
     sample_sectors(wanted);
   }
   design(designed_mismatch_db_);

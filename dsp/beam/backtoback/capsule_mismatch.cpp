@@ -5,7 +5,7 @@
 namespace dualmic::backtoback {
 namespace {
 
-constexpr double seconds_between_looks = 0.064;
+constexpr double seconds_between_checks = 0.064;
 constexpr double long_memory_seconds = 20;
 constexpr double short_memory_seconds = 0.4;
 // The band is as high as speech allows, for a clear phase difference, yet well below where that wraps.
@@ -26,7 +26,7 @@ constexpr float evidence_at_start = 0.05F;
 
 CapsuleMismatch::CapsuleMismatch(const Framing& framing, float expected_db)
     : framing_(framing),
-      hops_between_looks_(static_cast<int>(std::lround(seconds_between_looks / framing.hop_seconds()))),
+      hops_between_checks_(static_cast<int>(std::lround(seconds_between_checks / framing.hop_seconds()))),
       whitening_(framing.bins()),
       expected_db_(expected_db),
       lately_{expected_db},
@@ -58,7 +58,7 @@ void CapsuleMismatch::observe(const Spectrum& front, const Spectrum& rear) {
   if (--hops_to_wait_ > 0) {
     return;
   }
-  hops_to_wait_ = hops_between_looks_;
+  hops_to_wait_ = hops_between_checks_;
   const int first = first_bin_;
   const int end = first + band_bins_;
   // Whitening by the sum of unmatched channels would draw their ratio towards 1.
@@ -105,7 +105,7 @@ void CapsuleMismatch::learn(Covariance sound, float full_phase) {
 }
 
 void CapsuleMismatch::Mean::add(float value_db, float weight, double memory_seconds) {
-  evidence = (1 - smoothing(seconds_between_looks, memory_seconds)) * evidence + weight;
+  evidence = (1 - smoothing(seconds_between_checks, memory_seconds)) * evidence + weight;
   db = clamp(mix(db, value_db, weight / (evidence + evidence_at_start)), -largest_db, largest_db);
 }
 

@@ -28,7 +28,7 @@ private:
   void learn(Covariance sound, float full_phase);
 
   Framing framing_;
-  int hops_between_looks_;
+  int hops_between_checks_;
   int first_bin_ = 0;
   int band_bins_ = 0;
   float phase_per_bin_ = 0;

@@ -1,7 +1,6 @@
 #include "beam/backtoback/delay_features.h"
 
 #include <array>
-#include <complex>
 
 namespace dualmic::backtoback {
 namespace {
@@ -71,7 +70,7 @@ Sides<float> FrameDelayFeature::factor(float delay, const FeatureStep& step) {
 }
 
 BinDelayFeature::BinDelayFeature(const Framing& framing)
-    : framing_(framing), variance_(framing.bins(), DelayModel{}.variance) {}
+    : framing_(framing), variance_(framing.speech_bins(), DelayModel{}.variance) {}
 
 void BinDelayFeature::set_spacing(double metres) {
   phase_per_bin_ = static_cast<float>(phase_across(metres, framing_.bin_hz()));
@@ -79,7 +78,7 @@ void BinDelayFeature::set_spacing(double metres) {
 
 void BinDelayFeature::fuse(const Spectrum& front, const Spectrum& rear, const FeatureStep& step,
                            Sides<Bins>& fused) {
-  for_each_bin(framing_.bins(), [&, step, phase_per_bin = phase_per_bin_](int k) {
+  for_each_bin(framing_.speech_bins(), [&, step, phase_per_bin = phase_per_bin_](int k) {
     const float full_phase = phase_per_bin * static_cast<float>(k);
     const float delay = clamp(fast_arg(front[k] * conj(rear[k])) / (full_phase + tiny_power),
                               -DelayModel::longest_delay, DelayModel::longest_delay);  // eq. 10

@@ -13,7 +13,7 @@ struct Sector {
   float leak;
 };
 
-// One beam, in the terms of core/beam.h. Y1 is the microphone that faces the beam's way.
+// One beam, in the terms of beam/beam.h. Y1 is the microphone that faces the beam's way.
 struct BeamDesign {
   Complex response(Complex facing, Complex opposite) const {
     return facing - canceller * (opposite - rtf * facing);
@@ -49,8 +49,7 @@ inline BeamDesign design_beam(const Sector& kept, const Sector& rejected, float 
   const Covariance wanted = kept.spread;
   const Covariance behind = mirrored(rejected.spread);
   const Covariance unwanted{behind.first + loading, behind.second + loading, behind.cross};
-  const float half_sum = (wanted.first * unwanted.second + wanted.second * unwanted.first) / 2 -
-                         (wanted.cross * conj(unwanted.cross)).re;
+  const float half_sum = adjugate_product(unwanted, wanted) / 2;
   const float root = std::sqrt(max(square(half_sum) - determinant(wanted) * determinant(unwanted), 0));
   const Covariance singular = (half_sum + root) / determinant(unwanted) * unwanted - wanted;
   const Complex canceller =

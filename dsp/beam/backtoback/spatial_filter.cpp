@@ -5,7 +5,7 @@ namespace dualmic::backtoback {
 SpatialFilter::SpatialFilter(const Framing& framing)
     : framing_(framing),
       voice_activity_(framing),
-      bin_level_(framing.bins()),
+      bin_level_(framing.speech_bins()),
       frame_delay_(framing),
       bin_delay_(framing),
       probability_{Bins(framing.bins()), Bins(framing.bins())} {}

@@ -76,6 +76,9 @@ void Beamformer::aim(const Prior* given) {
   beam_.rtf = estimate_ = prior_.mean;
   beam_.leak = prior_.leak;
   kalman_.start(prior_);
+  learner_.forget();
+  gated_input_.clear();
+  gated_noise_.clear();
 }
 
 void Beamformer::adjust_aim(const Prior& given) {

@@ -21,17 +21,27 @@ struct Tracking {
   float noise_time_factor;
   float process_noise_factor;
   float pull_factor;  // applies while the prior is being learned, since it then moves with the talker
-  float leak_factor;
+  float leak_factor;  // for the beam, not for the Kalman filter
   // Below 1, the noise covariance makes up for frames that it had to skip, by up to the inverse of this.
   float least_noise_weight;
   bool refines_given_prior;
 };
 
 // With no network to remove what changes from syllable to syllable, the beam itself has to follow it.
-inline constexpr Tracking tracking_alone{0.2F, 1, 250, 1, 1, false};
+inline constexpr Tracking tracking_alone{.noise_time_factor = 0.2F,
+                                         .process_noise_factor = 1,
+                                         .pull_factor = 250,
+                                         .leak_factor = 1,
+                                         .least_noise_weight = 1,
+                                         .refines_given_prior = false};
 // The network's presence is sure enough to learn quickly from, and its gain eases off a beam that is too
 // bold.
-inline constexpr Tracking tracking_with_network{1.6F, 20, 20, 0.15F, 0.03F, true};
+inline constexpr Tracking tracking_with_network{.noise_time_factor = 1.6F,
+                                                .process_noise_factor = 20,
+                                                .pull_factor = 20,
+                                                .leak_factor = 0.15F,
+                                                .least_noise_weight = 0.03F,
+                                                .refines_given_prior = true};
 
 // Martín-Doñas, López-Espejo, Gomez and Peinado, "An Extended Kalman Filter for RTF Estimation in
 // Dual-Microphone Smartphones": tracks the noise covariance and the talker's RTF, and forms the MVDR beam.

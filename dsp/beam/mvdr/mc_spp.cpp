@@ -5,6 +5,7 @@
 namespace dualmic::mvdr {
 namespace {
 
+// The input whitened by the noise, now and on average: above these, speech is taken to be present.
 constexpr float psi_threshold = 11.07F;
 constexpr float long_psi_threshold = 3.97F;
 constexpr float most_absence = 0.99F;
@@ -48,7 +49,7 @@ void McSpp::estimate_presence(const Spectrum& y1, const Spectrum& y2, const Cova
   const float psi_sum = sum_over_bins(bins_, [&](int k) {
     // Every statistic is a ratio; scaling keeps the products within single precision.
     const float scale = 1 / (trace(noise[k]) + 1e-8F * trace(input_[k]) + tiny_power);
-    const Covariance phi = loaded(scale * noise[k] - Covariance{-1e-6F, -1e-6F, {}});
+    const Covariance phi = loaded(scale * noise[k] + Covariance{1e-6F, 1e-6F, {}});
     const Covariance phi_y = scale * input_[k];
     const float inverse = 1 / determinant(phi);
     const Complex u1 = inverse * (phi.second * y1[k] - phi.cross * y2[k]);

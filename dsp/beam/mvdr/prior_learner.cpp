@@ -11,6 +11,11 @@ constexpr float pause_forgetting = 0.15F;
 
 PriorLearner::PriorLearner(int bins) : bins_(bins), weight_(bins), speech_(bins + 2 * offset), heard_(bins) {}
 
+void PriorLearner::forget() {
+  speech_.clear();
+  heard_.fill(0);
+}
+
 void PriorLearner::learn(const Spectrum& y1, const Spectrum& y2, const Bins& talker, const Bins& voice,
                          float rate) {
   const float total = sum_over_bins(bins_, [&](int k) { return norm(y1[k]); });

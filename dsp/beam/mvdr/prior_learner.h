@@ -11,6 +11,7 @@ public:
   explicit PriorLearner(int bins);
 
   void limit_to(int bins) { bins_ = bins; }
+  void forget();
   // `talker` and `voice` are as in Presence; `rate` is the share of one frame of speech.
   void learn(const Spectrum& y1, const Spectrum& y2, const Bins& talker, const Bins& voice, float rate);
   // `first` counts as speech too, with `trust` times the power of all sound heard.

@@ -17,7 +17,7 @@ double band_centre_hz(int band);
 template <int Count>
 using BandRows = Matrix<Count, band_count>;
 
-// Several quantities for each covered bin.
+// Several quantities for each speech bin.
 template <int Count>
 class BinRows {
 public:

@@ -1,13 +1,12 @@
 #include "mask/neural/direction_features.h"
 
-#include <utility>
-
 namespace dualmic::neural {
 namespace {
 
 constexpr float lag_seconds = 25e-6F;
-constexpr float delay_unit = 200e-6F;  // across 7 cm
-constexpr float least_weight = 3;      // in bands; fewer can line up by chance
+constexpr float delay_unit = 200e-6F;   // across 7 cm
+constexpr float least_weight = 3;       // in bands; fewer can line up by chance
+constexpr float widest_spacing = 0.3F;  // metres; beyond it, the lags do not reach the edge of the aim
 // As a difference of cosines: between a lean of 35 degrees and a neighbour at 50.
 constexpr float edge_of_aim = 0.67F;
 
@@ -59,7 +58,7 @@ FrameFeatures DirectionFeatures::compute(const Evidence& evidence, const Prior* 
   }
 
   const auto bounded = [](float seconds) { return min(std::abs(seconds) / delay_unit, 2.5F); };
-  const bool knows_spacing = aim != nullptr && aim->spacing > 0;
+  const bool knows_spacing = aim != nullptr && aim->spacing > 0 && aim->spacing < widest_spacing;
   const float off_aim =
       knows_spacing ? std::abs(delay) * static_cast<float>(speed_of_sound) / aim->spacing : 0;
   return {knows_spacing ? clamp(8 * (edge_of_aim - off_aim), -1.5F, 1.5F) : 0,

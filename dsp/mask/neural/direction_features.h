@@ -14,6 +14,8 @@ public:
   // and weighted by how far the band stands above its noise; then that weight.
   using Evidence = BandRows<3>;
   FrameFeatures compute(const Evidence& evidence, const Prior* aim);
+  // For a new aim, from which the delays are counted.
+  void forget() { best_strength_ = 0; }
 
 private:
   // Each way, in steps of 25 microseconds.

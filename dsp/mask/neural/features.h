@@ -46,7 +46,4 @@ struct BandLevels {
   float floor = tiny_power;  // added to every power, so that those far below the running level look alike
 };
 
-// From 0 to 1: whether a frame with this share of voice counts as speech.
-constexpr float speaking(float share) { return ramp(share, 0.1F, 0.25F); }
-
 }  // namespace dualmic::neural

@@ -14,6 +14,8 @@ public:
   void compute(const Spectrum& y1, const Spectrum& y2, bool pair, const Request& request,
                const Bins* spatial);
 
+  void forget_aim() { direction_.forget(); }
+
   const FeatureRows& signal() const { return signal_; }
   const FeatureRows& aim() const { return aim_; }
   const FrameFeatures& frame() const { return frame_; }

@@ -1,4 +1,4 @@
-#include "mask/neural/top_octave.h"
+#include "mask/neural/treble_gain.h"
 
 #include <numeric>
 
@@ -15,7 +15,7 @@ float mean_of(const float* values, int count) {
 
 }  // namespace
 
-TopOctave::TopOctave(const Framing& framing)
+TrebleGain::TrebleGain(const Framing& framing)
     : noise_rate_(smoothing(framing.hop_seconds(), 0.25)),
       release_rate_(smoothing(framing.hop_seconds(), 0.03)) {
   const int end = padded(framing.bins());
@@ -24,7 +24,7 @@ TopOctave::TopOctave(const Framing& framing)
   }
 }
 
-void TopOctave::extend(const float* gain, const Spectrum& y1, float floor, Filter& filter) {
+void TrebleGain::extend(const float* gain, const Spectrum& y1, float floor, Filter& filter) {
   if (bands_.empty()) {
     return;
   }

@@ -7,9 +7,9 @@ namespace dualmic::neural {
 
 // The filter above 8 kHz, where a post-filter has no bands and there is no beam. Its gain follows the highest
 // bands; and while the talker speaks, whatever stands above the noise of the pauses is kept too.
-class TopOctave {
+class TrebleGain {
 public:
-  explicit TopOctave(const Framing& framing);
+  explicit TrebleGain(const Framing& framing);
 
   // `gain` is that of each band.
   void extend(const float* gain, const Spectrum& y1, float floor, Filter& filter);

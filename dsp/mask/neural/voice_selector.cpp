@@ -14,6 +14,9 @@ constexpr float longest_wait = 1;
 constexpr float unmatched_doubt = 0.3F;
 constexpr float matched_relief = 3;
 
+// From 0 to 1: whether a frame with this share of voice counts as speech.
+constexpr float speaking(float share) { return ramp(share, 0.1F, 0.25F); }
+
 }  // namespace
 
 const Selection& VoiceSelector::select(const BandRows<half_outputs>& masks, const BandLevels& levels,

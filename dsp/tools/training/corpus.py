@@ -122,8 +122,10 @@ def main() -> None:
                 index.append((clip.kind, file.tell() // 2, len(clip.samples), clip.weight))
                 file.write((clip.samples * (32767 / abs(clip.samples).max())).round().astype("<i2").tobytes())
     (arguments.work / "corpus.json").write_text(json.dumps(index))
-    for kind in sorted({entry[0] for entry in index}):
+    for kind in ("noises", "performers", "responses", "speakers"):
         lengths = [entry[2] for entry in index if entry[0] == kind]
+        if not lengths:
+            raise SystemExit(f"no usable {kind} were found")
         print(f"{kind}: {len(lengths)} clips, {sum(lengths) / RATE / 60:.0f} minutes")
 
 

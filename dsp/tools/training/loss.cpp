@@ -39,9 +39,8 @@ constexpr float floored(float gain) { return mix(gain_floor, 1, gain); }
 
 Loss::Loss(const Framing& framing)
     : bins_(framing.speech_bins()),
-      to_bands_(neural::BandedMatrix::bins_to_bands(framing)),
-      to_bins_(neural::BandedMatrix::bands_to_bins(framing)),
-      from_bins_(to_bins_.transposed()),
+      maps_(shared_table<neural::BandMaps>(framing)),
+      from_bins_(maps_->to_bins.transposed()),
       emphasis_(bins_),
       audible_(bins_),
       gains_(bins_),
@@ -66,7 +65,7 @@ void Loss::of_masks(std::span<const FrameTruth> truth, std::span<const OutputRow
       powers_[2][k] = norm(now.input[k]);
     });
     neural::BandRows<3> bands;
-    to_bands_.apply<3>(std::as_const(powers_).view(), {bands.values, band_count});
+    maps_->to_bands.apply<3>(std::as_const(powers_).view(), {bands.values, band_count});
     for (const int row : {0, 1}) {
       terms.masks += sum_over_bins(
           band_count, [&, weight, choice_ratio = row == 1 ? clear_choice_ratio : 0, mask = masks[frame][row],
@@ -90,7 +89,7 @@ void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRow
   const std::size_t frames = truth.size();
   const float per_frame = 1 / static_cast<float>(frames);
   const auto spread = [&](std::size_t frame) {
-    to_bins_.apply<2>({gains[frame].values, band_count}, gains_.view());
+    maps_->to_bins.apply<2>({gains[frame].values, band_count}, gains_.view());
   };
 
   float error_energy = negligible_error;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "beam/beam.h"
 #include "mask/neural/network.h"
 
@@ -9,7 +7,7 @@ namespace dualmic::training {
 
 using OutputRows = neural::BandRows<neural::half_outputs>;
 
-// What one frame's outputs are judged against, in each covered bin.
+// What one frame's outputs are judged against, in each speech bin.
 struct FrameTruth {
   explicit FrameTruth(int bins) : input(bins), cancelled(bins), wanted(bins), voices(bins), chosen(bins) {}
 
@@ -46,7 +44,8 @@ private:
   float frame_gradient(const FrameTruth& truth, Slopes slopes, float weight, OutputRows& gradient);
 
   int bins_;
-  neural::BandedMatrix to_bands_, to_bins_, from_bins_;
+  std::shared_ptr<const neural::BandMaps> maps_;
+  neural::BandedMatrix from_bins_;
   Bins emphasis_;  // adds up to 1, and is 0 in the padding
   Bins audible_;   // the same, but even above 150 Hz and 0 below
   neural::BandRows<1> band_emphasis_{};

@@ -40,5 +40,5 @@ class Soap:
             image = covariance @ basis
             order = np.argsort(-(basis * image).sum(0))
             self.variance = self.variance.take(order, side)
-            self.bases[side] = np.linalg.qr(image[:, order] + 1e-12 * basis[:, order]).Q
+            self.bases[side] = np.linalg.qr(image[:, order] + 1e-12 * basis[:, order])[0]
         self.mean = self.bases[0].T @ mean @ self.bases[1]

@@ -69,6 +69,8 @@ def save(path: Path, contents: bytes) -> None:
 def train(arguments: argparse.Namespace) -> None:
     checkpoint = arguments.work / "checkpoint.pickle"
     state = pickle.loads(checkpoint.read_bytes()) if checkpoint.exists() else None
+    if state and arguments.start:
+        raise SystemExit(f"{checkpoint} would be resumed; remove it, or leave out --start")
     trainer = Trainer(
         arguments.library, arguments.work, STREAMS, state.step if state else 0, arguments.threads
     )
