@@ -37,7 +37,10 @@ struct Source : Workspace {
 
 struct Sound {
   explicit Sound(const std::string& path) {
-    const std::string bytes = ffmpeg("-i " + path + " -map 0:a:0 -af pan=mono|c0=c0 -ar 48000 -f f32le -");
+    const std::string untrimmed =
+        path.ends_with(".caf") ? "-flags2 +skip_manual " : "";  // as in SoundDecoder
+    const std::string bytes =
+        ffmpeg(untrimmed + "-i " + path + " -map 0:a:0 -af pan=mono|c0=c0 -ar 48000 -f f32le -");
     const std::span samples(reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float));
     seconds = static_cast<double>(samples.size()) / rate;
     click = static_cast<double>(std::ranges::max_element(samples) - samples.begin()) / rate;

@@ -22,7 +22,7 @@ AVStream* add_copy_of(const AVStream& track, AVFormatContext& output);
 AVStream* add_successor_of(const AVStream& track, AVFormatContext& output);
 // Chapters move by `moved_by` microseconds.
 // Also sets the muxer's options that it needs to write these tags. Returns what is lost, as "cue points".
-std::vector<std::string> copy_tags_and_chapters(const InputFile& input, const AVStream& sound,
+std::vector<std::string> copy_tags_and_chapters(const InputFile& file, const AVStream& sound,
                                                 std::int64_t moved_by, AVFormatContext& output);
 
 }  // namespace dualmic::tool

@@ -33,6 +33,10 @@ SoundDecoder::SoundDecoder(const std::string& path, int track)
   decoder_.reset(av::allocated(avcodec_alloc_context3(codec)));
   checked(avcodec_parameters_to_context(decoder_.get(), track_.codecpar));
   decoder_->pkt_timebase = track_.time_base;
+  // ALAC's last frame states its own length, from which FFmpeg 9 would take CAF's padding again.
+  if (codec->id == AV_CODEC_ID_ALAC && std::string_view(file_->iformat->name) == "caf") {
+    decoder_->flags2 |= AV_CODEC_FLAG2_SKIP_MANUAL;
+  }
   checked(avcodec_open2(decoder_.get(), codec, nullptr));
 
   decode();
