@@ -93,14 +93,16 @@ void Monitor::judge_sound(int channel) {
   const float voice_ratio = sound.voiced[channel] / (sound.voiced[1 - channel] + tiny_power);
   is.voiceless =
       thresholds.voiceless(is.voiceless, voice_ratio) && (is.voiceless || std::abs(noisier_db) >= margin_db);
-  is.less_voiced = thresholds.less_voiced(is.less_voiced, voice_ratio);
+  // A capsule's pattern raises its sound as much as its floor, so it explains no loss of clarity. Without
+  // one, the capsules may hear two talkers, whose shares of voice differ.
+  const float by_pattern = two_sided_ ? 1 - ramp(clarity_loss_db, 0, thresholds.directivity_db) : 0;
+  is.less_voiced =
+      thresholds.less_voiced(is.less_voiced, voice_ratio * mix(1, thresholds.talker_voice_ratio, by_pattern));
   is.less_clear = thresholds.less_clear_db(is.less_clear, clarity_loss_db);
-  // Where the other channel is merely turned down, so is its noise. And a capsule's pattern raises its sound
-  // as much as its floor, so it explains no loss of clarity.
-  const float by_pattern_db = clamp(margin_db - clarity_loss_db, 0, margin_db);
+  // Where the other channel is merely turned down, so is its noise.
   const Symptoms& other = symptoms_[1 - channel];
-  is.noisier =
-      thresholds.noisier_db(is.noisier, noisier_db - by_pattern_db) && !(other.weaker && !other.muffled);
+  is.noisier = thresholds.noisier_db(is.noisier, noisier_db - by_pattern * margin_db) &&
+               !(other.weaker && !other.muffled);
   is.suspect = is.noisier && (is.less_voiced || thresholds.suspect_db(is.suspect, clarity_loss_db));
   is.muffled = thresholds.muffled_db(is.muffled, -sign * sound.tilt_db);
   // A capsule's pattern hardly muffles a voice, so it explains less of one that is muffled.

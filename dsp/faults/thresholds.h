@@ -67,6 +67,7 @@ struct Thresholds {
   Hysteresis further_db{6.5F, 2};  // by how much its voice is lower and less clear
   // A back-to-back capsule may have a side's sound all to itself, so it must differ by this much more.
   float directivity_db = 4;
+  float talker_voice_ratio = 1.3F;  // by how much two talkers' shares of voice may differ
 
   // Correlation of the channels, from -1 to 1, against what the aim expects in the bass.
   float phase_seconds = 0.12F;

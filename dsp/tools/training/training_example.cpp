@@ -31,7 +31,8 @@ Voices choose_settings(const TrainingScene& scene, TrainingExample& example, Ran
     const bool one_microphone = random.chance(0.2);
     example.one_microphone = {0, one_microphone ? INFINITY : 0};
     const bool has_places = device.kind() != SimulatedDevice::Kind::measured;
-    const double nearest_chance = scene.voices.back().role == Role::bystander ? 0.58 : 0.1;
+    const double nearest_chance =
+        scene.voices.back().role == Role::bystander ? 0.58 : (scene.voices.size() > 1 ? 0.27 : 0.08);
     mode =
         has_places && random.chance(one_microphone ? 0.06 : nearest_chance) ? Voices::nearest : Voices::all;
   }
@@ -132,7 +133,7 @@ void add_noise(const TrainingScene& scene, double db, Stereo& mixture, Random& r
     add_part(mixture, noise, random.index(scene_frames - mixture.frames() + 1), before, after, when,
              when + static_cast<float>(random.log_uniform(0.005, 1) * rate));
   };
-  const bool point_leads = random.chance(0.45);
+  const bool point_leads = random.chance(scene.chatter ? 0.6 : 0.42);
   const double second_db = db - (random.chance(0.2) ? random.uniform(0, 6) : random.uniform(6, 35));
   add(scene.surrounding_noise, point_leads ? second_db : db);
   add(scene.point_noise, point_leads ? db : second_db);

@@ -43,6 +43,7 @@ enum class Occasion {
   everyday,
   hall,     // one talker, far across it
   meeting,  // the device has been calibrated on every seat
+  office,   // the user speaks briefly, and then somebody further off holds forth
 };
 
 std::vector<Voice> cast(const SimulatedDevice& device, bool aimed, Occasion occasion, Random& random) {
@@ -57,6 +58,11 @@ std::vector<Voice> cast(const SimulatedDevice& device, bool aimed, Occasion occa
       voices.push_back({Role::guest, device.other_place(0.7, 2.6, random.chance(0.75), random)});
     }
     return voices;
+  }
+  if (occasion == Occasion::office) {
+    user = device.user_place(false, random);
+    const double nearest = std::clamp(2.2 * user.metres, 1.1, 2.4);
+    return {{Role::user, user}, {Role::guest, device.other_place(nearest, nearest + 1, true, random)}};
   }
   if (aimed && device.kind() != Kind::back_to_back && random.chance(0.17)) {
     user = random.chance(0.75) ? device.other_place(0.3, 0.8, random.chance(0.6), random)
@@ -79,10 +85,20 @@ std::vector<Voice> cast(const SimulatedDevice& device, bool aimed, Occasion occa
   return voices;
 }
 
-void plan_turns(std::vector<Voice>& voices, Occasion occasion, Random& random) {
+void plan_turns(std::vector<Voice>& voices, Occasion occasion, bool chatter, Random& random) {
+  if (occasion == Occasion::office) {
+    const Span first{random.uniform(0, 0.6), random.uniform(2.2, 4.5)};
+    voices[0].turns = {first};
+    voices[1].turns = {{first.to + random.log_uniform(0.1, 1.2), scene_seconds}};
+    if (random.chance(0.5)) {
+      voices[0].turns.push_back({random.uniform(11, 15), scene_seconds});
+    }
+    return;
+  }
   const auto talkers = static_cast<std::size_t>(
       std::ranges::count_if(voices, [](const Voice& voice) { return voice.role != Role::bystander; }));
-  const double opening = random.uniform();
+  // Chatter is hardest to tell from a voice before anybody has spoken.
+  const double opening = random.uniform(chatter && random.chance(0.45) ? 0.72 : 0, 1);
   double time = opening < 0.25 ? 0 : (opening < 0.72 ? random.uniform(0.1, 1.5) : random.uniform(1.5, 7));
   const double end = random.chance(0.15) ? time + random.uniform(2, 7) : scene_seconds;
   const bool guest_holds_forth = random.chance(occasion == Occasion::meeting ? 0.6 : 0.3);
@@ -203,18 +219,19 @@ Stereo render_surrounding_noise(const SimulatedDevice& device, const Sources& so
   return at_unit_power(std::move(sum));
 }
 
-Stereo render_point_noise(const SimulatedDevice& device, const Room& room, Place user, const Sources& sources,
-                          Random& random) {
-  const bool chatter = room.t60 > 0.15 && random.chance(0.36);
+Stereo render_point_noise(const SimulatedDevice& device, const Room& room, Place user, bool chatter,
+                          const Sources& sources, Random& random) {
   Stereo sum{rate, Mono(2 * scene_frames)};
-  for (std::size_t parts = chatter ? 4 + random.index(3) : 1; parts > 0; --parts) {
+  const std::size_t places = chatter ? 4 + random.index(4) : 1;
+  for (std::size_t part = 0; part < places; ++part) {
     Place place = device.other_place(chatter ? 1.6 : 0.8, chatter ? 3.5 : 2.5, false, random);
     if (!chatter && random.chance(0.2)) {  // keys under the microphones, or a cup in the user's hand
       place = {random.chance(0.5) ? user.degrees : place.degrees, random.log_uniform(0.2, 0.9)};
     }
     Stereo response = device.response(room, place, random);
     colour(response, random.uniform(0, chatter ? 6 : 12), random);
-    const std::size_t people = parts <= 2 ? 2 : 1 + random.index(2);
+    // Six people at the least.
+    const std::size_t people = part + places < 6 || random.chance(0.2) ? 2 : 1;
     const Mono sound = chatter ? crowd(people, sources, random) : sources.noise(scene_frames, random);
     sum.add(offline::point_noise(sound, response, scene_frames, random));
   }
@@ -243,14 +260,17 @@ TrainingScene::TrainingScene(const Sources& sources, Random& random) : device(so
   const bool hall = aimed ? device.kind() == Kind::ordinary && random.chance(0.09)
                           : device.kind() != Kind::close_talk && random.chance(0.13);
   const bool meeting = aimed && !hall && device.kind() == Kind::ordinary && random.chance(0.27);
+  const bool office = !hall && !meeting && device.kind() == Kind::ordinary && random.chance(0.17);
   const Room room = hall ? Room::random(random.uniform(0.5, aimed ? 1 : 1.4), random) : device.room(random);
-  const Occasion occasion = hall ? Occasion::hall : (meeting ? Occasion::meeting : Occasion::everyday);
+  const Occasion usual = office ? Occasion::office : Occasion::everyday;
+  const Occasion occasion = hall ? Occasion::hall : (meeting ? Occasion::meeting : usual);
+  chatter = room.t60 > 0.12 && random.chance(0.38);
   voices = cast(device, aimed, occasion, random);
-  plan_turns(voices, occasion, random);
+  plan_turns(voices, occasion, chatter, random);
   std::erase_if(voices, [](const Voice& voice) { return voice.role != Role::user && voice.turns.empty(); });
   std::vector<Place> seats;
   for (Voice& voice : voices) {
-    const bool moves = voice.role == Role::user && random.chance(aimed ? 0.7 : 0.2);
+    const bool moves = voice.role == Role::user && !office && random.chance(aimed ? 0.7 : 0.2);
     leaning |= moves && aimed && !meeting && device.kind() == Kind::ordinary && voice.place.metres < 0.8 &&
                device.standing(voice.place) == SimulatedDevice::Standing::inside;
     render(voice, device, room, moves, sources, random);
@@ -262,7 +282,7 @@ TrainingScene::TrainingScene(const Sources& sources, Random& random) : device(so
     device.choose_aim(seats, random);
   }
   surrounding_noise = render_surrounding_noise(device, sources, random);
-  point_noise = render_point_noise(device, room, voices[0].place, sources, random);
+  point_noise = render_point_noise(device, room, voices[0].place, chatter, sources, random);
   if (random.chance(0.14)) {
     microphone_noise = render_microphone_noise(sources, random);
   }

@@ -33,6 +33,7 @@ struct TrainingScene {
   SimulatedDevice device;
   bool leaning =
       false;  // an aim has to follow its user aside, which is rare and hard, and so is used more often
+  bool chatter = false;                   // the point noise is many people, each in a place
   std::vector<Voice> voices;              // the user first
   Stereo surrounding_noise, point_noise;  // at unit power
   Stereo microphone_noise;                // wind or rumble, which the microphones do not share; may be empty
