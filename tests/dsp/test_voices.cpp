@@ -1,6 +1,7 @@
 // Whom each choice of `voices` keeps.
 #include <glib.h>
 
+#include "mask/neural/voice_selector.h"
 #include "profile/profile_file.h"
 #include "settings/parameters.h"
 #include "support/stage.h"
@@ -129,6 +130,41 @@ void a_wrong_aim_gives_way_to_a_near_talker() {
   }
 }
 
+void a_wrong_aim_gives_way_to_a_distant_talker() {
+  for (const int seed : {1, 2}) {
+    Stage stage(8, seed);
+    const Interval turn = stage.say(sentence(0), {160, 1.6}, 0.5);
+    g_assert_cmpfloat(stage.kept_db(enhance(stage.mixture(), aimed_at(70)), {turn.from + 2, turn.to}), >, -4);
+  }
+}
+
+// The network would hide a fault in the rule, so this gives it plain masks.
+void the_selector_gives_way_only_until_somebody_has_matched() {
+  const Framing framing = Framing::nearest(16000, 0.032, 0.5);
+  const Prior aim(framing.speech_bins());
+  neural::BandLevels levels;
+  std::ranges::fill(levels.power.values, 1);
+  for (const bool two_sided : {false, true}) {
+    neural::VoiceSelector selector(framing);
+    const auto kept_after = [&](double seconds, bool matching) {
+      neural::BandRows<neural::half_outputs> masks{};
+      std::fill_n(masks[0], neural::band_count, 1);
+      std::fill_n(masks[1], neural::band_count, matching ? 1 : 0);
+      float kept = 0;
+      for (long hops = std::lround(seconds / framing.hop_seconds()); hops > 0; --hops) {
+        kept = selector.select(masks, levels, {mvdr::Voices::aimed, &aim, two_sided}).talker[0][0];
+      }
+      return kept;
+    };
+    g_assert_cmpfloat(kept_after(0.5, false), ==, 0);
+    g_assert_cmpfloat(kept_after(0.6, false), ==, two_sided ? 0 : 1);
+    g_assert_cmpfloat(kept_after(1.3, true), ==, 1);
+    g_assert_cmpfloat(kept_after(60, false), ==, 0);
+    selector.forget();
+    g_assert_cmpfloat(kept_after(1.1, false), ==, two_sided ? 0 : 1);
+  }
+}
+
 void a_profile_keeps_every_seat_that_made_it() {
   constexpr std::array seats{Place{90, 0.6}, Place{35, 1.8}, Place{140, 1.4}};
   Stage stage(21, 1, Device::omnis(0.07), -45);
@@ -177,6 +213,8 @@ int main(int argc, char** argv) {
   g_test_add_func("/voices/nearest/hand-over", nearest_hands_over_to_whoever_is_left);
   g_test_add_func("/voices/aimed/leaning", aimed_follows_a_talker_who_leans);
   g_test_add_func("/voices/aimed/wrong", a_wrong_aim_gives_way_to_a_near_talker);
+  g_test_add_func("/voices/aimed/wrong-and-distant", a_wrong_aim_gives_way_to_a_distant_talker);
+  g_test_add_func("/voices/aimed/selector", the_selector_gives_way_only_until_somebody_has_matched);
   g_test_add_func("/voices/aimed/seats", a_profile_keeps_every_seat_that_made_it);
   g_test_add_func("/voices/live", the_choice_can_change_while_playing);
   return g_test_run();
