@@ -2,9 +2,20 @@ project('dualmic', 'c', 'cpp',
   version: '0.2.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'optimization=2', 'warning_level=2'])
+  default_options: ['buildtype=release', 'optimization=2', 'warning_level=2'])
 
 cpp = meson.get_compiler('cpp')
+
+# Clang serves the linter and the fuzzers. A cross file may name an older GCC, where there is no newer one.
+oldest = {'gcc': meson.get_external_property('oldest_gcc', '16'), 'clang': '22'}.get(cpp.get_id(), '0')
+if cpp.version().version_compare('<' + oldest)
+  error('dualmic needs GCC 16 or Clang 22, and this is @0@ @1@. Set CC and CXX to choose another compiler.'
+        .format(cpp.get_id(), cpp.version()))
+endif
+
+# Not as options: Debian 12's Meson does not know these standards, and a subproject would get its parent's.
+add_project_arguments('-std=c23', language: 'c')
+add_project_arguments('-std=c++23', language: 'cpp')
 
 # The per-bin loops vectorise only with these. None of them lets the compiler assume finite values.
 add_project_arguments(
@@ -12,10 +23,7 @@ add_project_arguments(
                               '-fpeel-loops', '-fno-semantic-interposition', '-Wno-missing-field-initializers', '-Wno-psabi'),
   language: 'cpp')
 
-# Meson gives a subproject its parent's language standard.
-if meson.is_subproject()
-  add_project_arguments('-std=c++20', language: 'cpp')
-endif
+precompiled_header = meson.current_source_dir() / 'dsp/core/precompiled.h'
 
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 if get_option('fft') == 'fftw'

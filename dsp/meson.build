@@ -55,17 +55,12 @@ dsp_sources = files(
   'engine/warnings.cpp',
   'stft/fft_' + get_option('fft') + '.cpp',
 )
-# weights.cpp embeds the file. Copying it makes Meson watch it, and its hash makes the compiler run again.
-configure_file(input: 'mask/neural/weights.bin', output: 'weights.bin', copy: true)
-configure_file(output: 'weights_path.h', configuration: {
-  'DUALMIC_WEIGHTS_PATH': '"@0@"'.format(meson.current_build_dir() / 'weights.bin'),
-  'DUALMIC_WEIGHTS_HASH': '"@0@"'.format(import('fs').hash('mask/neural/weights.bin', 'sha256')),
-})
 
 # The library, the plugin and the command each link this archive, so none of them has to find another at run
 # time, and the C++ inside is no part of any ABI.
 dsp_includes = include_directories('.')
 libdsp = static_library('dualmic-dsp', dsp_sources,
+  cpp_pch: precompiled_header,
   include_directories: dsp_includes,
   dependencies: [glib_dep, fft_dep],
   gnu_symbol_visibility: 'hidden')

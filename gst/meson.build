@@ -16,6 +16,7 @@ plugin_sources = files(
 )
 
 plugin = library('gstdualmic', plugin_sources,
+  cpp_pch: precompiled_header,
   cpp_args: [
     '-DPACKAGE="@0@"'.format(meson.project_name()),
     '-DVERSION="@0@"'.format(meson.project_version()),

@@ -129,17 +129,17 @@ std::optional<Monitor::Verdict> Monitor::unusable_channel() const {
                  [this](int channel, const Symptoms&) { return waveforms_[channel].flat_now(); }),
            first(FaultKind::dead,
                  [this](int channel, const Symptoms&) { return waveforms_[channel].flat(); }),
-           first(FaultKind::hissing, [](int, const Symptoms&is) { return is.voiceless && is.noisier; }),
-           first(FaultKind::dead, [](int, const Symptoms&is) { return is.voiceless; }),
+           first(FaultKind::hissing, [](int, const Symptoms& is) { return is.voiceless && is.noisier; }),
+           first(FaultKind::dead, [](int, const Symptoms& is) { return is.voiceless; }),
            // Beside a covered microphone any other seems noisy, so this is no reason to go back to that one.
            first(FaultKind::hissing,
-                 [this](int channel, const Symptoms&is) {
+                 [this](int channel, const Symptoms& is) {
                    return is.noisier && is.less_voiced && !(remedy_.alone && remedy_.reference == channel);
                  }),
            first(FaultKind::weak,
-                 [](int, const Symptoms&is) { return is.weaker && (is.muffled || is.less_clear); }),
+                 [](int, const Symptoms& is) { return is.weaker && (is.muffled || is.less_clear); }),
            first(FaultKind::clipping,
-                 [this](int channel, const Symptoms&is) {
+                 [this](int channel, const Symptoms& is) {
                    return is.heavily_clipped && !symptoms_[1 - channel].less_clear &&
                           waveforms_[channel].clipped_share() >
                               thresholds.clipping_ratio * waveforms_[1 - channel].clipped_share();

@@ -181,7 +181,7 @@ std::string plain_line(std::string_view raw) {
 
 // The lines from [profile] on, as GKeyFile takes them.
 std::string key_file_text(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.contains('\0')) {
     throw Error("not a dualmic profile, which is UTF-8 text");
   }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

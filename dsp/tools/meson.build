@@ -24,7 +24,9 @@ offline_sources = files(
   'simulation/setups.cpp',
 )
 
-liboffline = static_library('dualmic-offline', offline_sources, dependencies: [dualmic_dep, eigen_dep, glib_dep])
+liboffline = static_library('dualmic-offline', offline_sources,
+  cpp_pch: precompiled_header,
+  dependencies: [dualmic_dep, eigen_dep, glib_dep])
 offline_dep = declare_dependency(link_with: liboffline, dependencies: dualmic_dep)
 
 # Apart, so that only the command needs NLopt.

@@ -183,12 +183,12 @@ void run(std::span<char*> arguments) {
   std::printf("Instruction set: %s\n", names.at(static_cast<std::size_t>(instruction_set)));
   std::vector<std::string> elements;
   for (const char* argument : arguments) {
-    if (std::ranges::find(tables, std::string_view(argument), &Table::name) == tables.end()) {
+    if (!std::ranges::contains(tables, std::string_view(argument), &Table::name)) {
       elements.emplace_back(argument);
     }
   }
   for (const Table& table : tables) {
-    if (arguments.empty() || std::ranges::find(arguments, std::string_view(table.name)) != arguments.end()) {
+    if (arguments.empty() || std::ranges::contains(arguments, std::string_view(table.name))) {
       table.print();
     }
   }

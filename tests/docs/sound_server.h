@@ -39,7 +39,7 @@ void wait_for(const Condition& condition, const std::string& what) {
 }
 
 inline void wait_for_output(const Words& command, const std::string& text) {
-  wait_for([&] { return Process(command).wait().out.find(text) != std::string::npos; }, text);
+  wait_for([&] { return Process(command).wait().out.contains(text); }, text);
 }
 
 // Every program started from now on finds only this folder's daemon, and none of the user's settings.

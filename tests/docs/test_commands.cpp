@@ -84,7 +84,7 @@ void run_page(const void* path) {
     fs::remove("played.wav");
     const std::set<std::string> before = files();
     const Outcome outcome = Process({"sh", "-euc", with_stand_ins(block)}).wait();
-    if (outcome.status != 0 || outcome.err.find("WARNING") != std::string::npos) {
+    if (outcome.status != 0 || outcome.err.contains("WARNING")) {
       g_error("%s\nfailed with:\n%s", block.c_str(), outcome.err.c_str());
     }
     for (const std::string& file : files()) {

@@ -78,10 +78,7 @@ void expect_clean_sound(const std::string& raw_port = "microphones:capture_FL",
 
 void expect_microphone_closed() {
   wait_for(
-      [] {
-        return Process({"pw-cli", "info", "microphones"}).wait().out.find("state: \"running\"") ==
-               std::string::npos;
-      },
+      [] { return !Process({"pw-cli", "info", "microphones"}).wait().out.contains("state: \"running\""); },
       "the microphone to close");
 }
 

@@ -9,6 +9,7 @@ contract = executable('contract',
   'test_random.cpp',
   'test_samples.cpp',
   'test_time.cpp',
+  cpp_pch: precompiled_header,
   include_directories: '..',
   objects: plugin.extract_objects('metas.cpp', 'timeline.cpp'),
   dependencies: [suite_dep, dependency('gstreamer-controller-1.0', include_type: 'system')])

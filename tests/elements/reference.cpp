@@ -84,7 +84,7 @@ std::string page() {
     const auto index = static_cast<std::size_t>(method);
     std::string table = "| Property | Values | Default | Live | Meaning |\n|---|---|---|---|---|\n";
     for (const std::string& row : rows.at(index)) {
-      if ((std::ranges::count(rows.at(1 - index), row) > 0) == shared) {
+      if (std::ranges::contains(rows.at(1 - index), row) == shared) {
         table += row;
       }
     }

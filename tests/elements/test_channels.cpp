@@ -70,7 +70,7 @@ TEST_ON_BOTH(mono_is_denoised_as_one_microphone_twice_is_but_with_no_warning) {
                               twice.run(offline::convolve(mono, {16000, {1, 1}}, mono.size()).samples)) > 40);
   fail_unless(warnings_of(once).empty());
   const auto warnings = warnings_of(twice);
-  fail_unless(warnings.size() == 1 && warnings[0].find("one microphone twice") != std::string::npos);
+  fail_unless(warnings.size() == 1 && warnings[0].contains("one microphone twice"));
 }
 
 TEST_ON_BOTH(the_number_of_channels_can_change_in_mid_stream) {
@@ -123,7 +123,7 @@ TEST_ON_BOTH(fault_handling_repairs_or_only_warns_or_does_neither) {
         offline::energy(driver.run(input)) > 0.3 * offline::energy(scene.speech.channel(1)), repairs);
     const auto warnings = warnings_of(driver);
     fail_unless_equals_int(warnings.size(), warns);
-    fail_unless(!warns || (warnings[0].find("other microphone is used") != std::string::npos) == repairs);
+    fail_unless(!warns || warnings[0].contains("other microphone is used") == repairs);
   }
 }
 

@@ -54,7 +54,7 @@ TEST_ON_BOTH(properties_match_the_parameter_table) {
   for (const Parameter& parameter : parameters(method)) {
     GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element.get()), parameter.name);
     const std::string_view blurb = g_param_spec_get_blurb(spec);
-    fail_unless(blurb.starts_with(parameter.help) && blurb.find(parameter.unit) != std::string::npos);
+    fail_unless(blurb.starts_with(parameter.help) && blurb.contains(parameter.unit));
     fail_if(parameter.field.type == ParameterType::real && *parameter.unit == '\0', "%s has no unit",
             parameter.name);
     const int live = GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE;
@@ -182,7 +182,7 @@ TEST_ON_BOTH(a_profile_is_used_and_a_bad_one_stops_the_start) {
     fail_unless(!exists || g_file_set_contents(path.c_str(), "RIFF", -1, nullptr));
     fail_unless_equals_int(gst_element_set_state(element.get(), GST_STATE_PAUSED), GST_STATE_CHANGE_FAILURE);
     const Owned<GstMessage> error(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_ERROR));
-    fail_unless(text_of(error.get()).find(path) != std::string::npos);
+    fail_unless(text_of(error.get()).contains(path));
   }
   // The failure has not locked the property.
   g_object_set(element.get(), "profile", nullptr, nullptr);

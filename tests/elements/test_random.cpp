@@ -128,8 +128,7 @@ TEST_ON_BOTH(extreme_settings_give_sane_output_however_it_is_cut) {
     }
     const Samples input = voice_in_noise(rate * 3 / 10, rate, seed);
     const Samples output = Driver(method, properties, {.rate = rate}).run(input, input.size());
-    fail_unless_equals_int(output.size(),
-                           input.size() / (properties.find("image=true") != std::string::npos ? 1 : 2));
+    fail_unless_equals_int(output.size(), input.size() / (properties.contains("image=true") ? 1 : 2));
     fail_unless(largest_difference(output, Samples(output.size())) < 4 * std::ranges::max(input),
                 "at %d Hz with%s", rate, properties.c_str());
     fail_unless(

@@ -118,9 +118,9 @@ TEST_ON_BOTH(malformed_buffers_give_an_error_on_the_bus) {
   const auto strip = [](GstBuffer* buffer) {
     gst_buffer_remove_meta(buffer, &gst_buffer_get_audio_meta(buffer)->meta);
   };
-  fail_unless(error_for(false, shorten).find("part of a frame") != std::string::npos);
-  fail_unless(error_for(true, shorten).find("smaller") != std::string::npos);
-  fail_unless(error_for(true, strip).find("no GstAudioMeta") != std::string::npos);
+  fail_unless(error_for(false, shorten).contains("part of a frame"));
+  fail_unless(error_for(true, shorten).contains("smaller"));
+  fail_unless(error_for(true, strip).contains("no GstAudioMeta"));
 }
 
 TEST_ON_BOTH(frame_sizes_are_fast_ones) {

@@ -29,7 +29,7 @@ void assert_refused(const Action& action, const std::string& file, const char* c
     action();
   } catch (const Error& error) {
     const std::string_view message = error.what();
-    if (!message.starts_with(file + ": ") || message.find(cause) == std::string_view::npos) {
+    if (!message.starts_with(file + ": ") || !message.contains(cause)) {
       g_error("expected '%s' about %s, got: %s", cause, file.c_str(), error.what());
     }
     g_assert_true(g_utf8_validate(error.what(), -1, nullptr));

@@ -58,7 +58,7 @@ void check_measures_a_healthy_device() {
   g_assert_cmpfloat_with_epsilon(live.number("$.seconds"), 4, 0.02);
   g_assert_cmpfloat_with_epsilon(live.number("$.delay_ms"), -3000.0 / rate, 0.01);
   g_assert_cmpfloat_with_epsilon(live.number("$.level_difference_db"), 6, 0.3);
-  g_assert_true(dualmic_ok({"check", "take.wav"}).out.find("dB louder in channel 0") != std::string::npos);
+  g_assert_true(dualmic_ok({"check", "take.wav"}).out.contains("dB louder in channel 0"));
 }
 
 void check_names_faults() {
@@ -123,7 +123,7 @@ void calibrate_recovers_a_known_rtf() {
   save_wav("rear.wav", take_with(-1, 1.6F));
   const Outcome outcome = dualmic_ok(
       {"calibrate", "-o", "my phone", "--plot", "prior.png", "--description", "Mine", "front.wav"});
-  g_assert_true(outcome.out.find("dualmic-mvdr profile='./my phone'") != std::string::npos);
+  g_assert_true(outcome.out.contains("dualmic-mvdr profile='./my phone'"));
   expect_rtf(load_profile("my phone").talker, 3, 0.5);
   g_assert_true(load_profile("my phone").description == "Mine");
   g_assert_true(contents("prior.png").starts_with("\x89PNG"));
@@ -136,7 +136,7 @@ void calibrate_recovers_a_known_rtf() {
   const Outcome live = run_dualmic({"calibrate", "-o", "live", "--primary-channel", "1", "--takes", "2",
                                     "--seconds", "5", "--source", source_playing("front.wav")});
   g_assert_cmpint(live.status, ==, 0);
-  g_assert_true(live.err.find("Take 2 of 2") != std::string::npos);
+  g_assert_true(live.err.contains("Take 2 of 2"));
   expect_rtf(load_profile("live").talker, -3, 2);
 }
 

@@ -95,7 +95,7 @@ void channels_are_picked_and_never_mixed() {
   dualmic_ok({"enhance", "--input-channels", "3,1", "four.wav", "named.wav"});
   g_assert_true(contents("named.wav") == contents("two.wav"));
   g_assert_true(run_dualmic({"enhance", "-c", "2,3", "four.wav", "hiss.wav"})
-                    .err.find("Channel 2 has far more noise") != std::string::npos);
+                    .err.contains("Channel 2 has far more noise"));
   expect_refusal({"enhance", "--input-channels", "0,4", "four.wav", "out.wav"},
                  "four.wav: input-channels names channel 4");
   expect_refusal({"enhance", "-c", "0,4", "four.wav", "out.wav"}, "it has no channel 4");

@@ -8,8 +8,6 @@
 namespace dualmic::test {
 namespace {
 
-bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
-
 std::string source_file(const char* path) {
   return tool::take_string(g_test_build_filename(G_TEST_DIST, path, nullptr));
 }
@@ -33,15 +31,15 @@ void every_command_and_property_is_explained() {
   g_assert_true(commands.starts_with("enhance virtual-microphone check calibrate "));
   for (const std::string& command : tool::split(commands, " ")) {
     if (!command.starts_with("--")) {
-      g_assert_true(has(dualmic_ok({command, "--help"}).out, "Example:\n  dualmic " + command + " "));
-      g_assert_true(has(page, ".SS dualmic " + command + " "));
+      g_assert_true(dualmic_ok({command, "--help"}).out.contains("Example:\n  dualmic " + command + " "));
+      g_assert_true(page.contains(".SS dualmic " + command + " "));
     }
   }
   const std::string help = dualmic_ok({"enhance", "--help-properties"}).out;
   for (const Method method : {Method::mvdr, Method::back_to_back}) {
     for (const Parameter& parameter : parameters(method)) {
-      g_assert_true(has(help, tool::formatted("--%s=", parameter.name)));
-      g_assert_true(has(page, tool::formatted("fB--%sfR=", parameter.name)));
+      g_assert_true(help.contains(tool::formatted("--%s=", parameter.name)));
+      g_assert_true(page.contains(tool::formatted("fB--%sfR=", parameter.name)));
     }
   }
 }
@@ -81,7 +79,7 @@ void the_demo_shows_an_improvement() {
     const Outcome outcome = Process(words).wait();
     g_assert_cmpstr(outcome.err.c_str(), ==, "");
     g_assert_cmpint(outcome.status, ==, 0);
-    g_assert_true(has(outcome.out, "STOI") != own_file);
+    g_assert_true(outcome.out.contains("STOI") != own_file);
     g_assert_cmpfloat(gap_in(outcome.out, "After"), >, gap_in(outcome.out, "Before") + 10);
     g_assert_true(contents("demo/before.wav") != contents("demo/after.wav"));
   }

@@ -135,7 +135,7 @@ void other_tracks_tags_and_rotation_are_kept() {
     g_assert_cmpint(run_dualmic({"enhance", "in." + ending, "out." + ending}).status, ==, 0);
     const std::string before = all_else("in." + ending);
     for (const char* expected : {mark, "Café talk", "Opening", "deu", "2020-01-02"}) {
-      g_assert_true(before.find(expected) != std::string::npos);
+      g_assert_true(before.contains(expected));
     }
     const std::string after = all_else("out." + ending);
     g_assert_cmpstr(after.c_str(), ==, before.c_str());
@@ -149,7 +149,7 @@ void other_tracks_tags_and_rotation_are_kept() {
   }
   const Outcome lossy = run_dualmic({"enhance", "--allow-loss", "in.mkv", "new.mp4"});
   g_assert_cmpint(lossy.status, ==, 0);
-  g_assert_true(lossy.err.find("which is left out") != std::string::npos);
+  g_assert_true(lossy.err.contains("which is left out"));
   dualmic_ok({"enhance", "--track", "1", "in.mp4", "mono.mov"});
   expect_refusal({"enhance", "--track", "2", "in.mp4", "new.mov"}, "no sound track 2; the last is 1");
 }

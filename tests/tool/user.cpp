@@ -98,7 +98,7 @@ Outcome dualmic_ok(const Words& arguments) {
 }
 
 void expect_refusal(const Outcome& outcome, const std::string& cause, int status) {
-  if (outcome.err.find(cause) == std::string::npos || std::ranges::count(outcome.err, '\n') != 1) {
+  if (!outcome.err.contains(cause) || std::ranges::count(outcome.err, '\n') != 1) {
     g_error("expected one line with \"%s\", got \"%s\"", cause.c_str(), outcome.err.c_str());
   }
   g_assert_cmpint(outcome.status, ==, status);

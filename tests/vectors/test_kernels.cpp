@@ -44,8 +44,8 @@ std::vector<Kernel> kernels_in(std::istream& disassembly, const Path& path) {
   bool inside = false;
   for (std::string line; std::getline(disassembly, line);) {
     if (line.ends_with(">:")) {
-      inside = line.find(std::string("<void dualmic::") + path.kernel + "<") != std::string::npos &&
-               line.find(".cold") == std::string::npos && !line.ends_with("@plt>:");
+      inside = line.contains(std::string("<void dualmic::") + path.kernel + "<") && !line.contains(".cold") &&
+               !line.ends_with("@plt>:");
       if (inside) {
         kernels.push_back({line});
       }
@@ -84,7 +84,7 @@ const char* fault_of(const Kernel& kernel, const Path& path) {
     scalar_loop |= !has_vector && std::ranges::any_of(scalar, inside);
   }
   // Other kernels may end by adding up their lanes, or use narrower vectors on purpose.
-  const bool per_bin = kernel.name.find("for_each_bin") != std::string::npos;
+  const bool per_bin = kernel.name.contains("for_each_bin");
   if (scalar_loop && (per_bin || !vector_loop)) {
     return "has a scalar loop";
   }

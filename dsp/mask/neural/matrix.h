@@ -98,10 +98,7 @@ template <>
 [[gnu::target("avx512f,avx512bw")]] inline void store_saturated<16>(const Floats<16>& first,
                                                                     const Floats<16>& second,
                                                                     std::int16_t* target) {
-  // The form without a mask makes GCC 12 warn of its own header.
-  constexpr __mmask16 all = 0xffff;
-  const auto packed =
-      _mm512_packs_epi32(_mm512_maskz_cvtps_epi32(all, first), _mm512_maskz_cvtps_epi32(all, second));
+  const auto packed = _mm512_packs_epi32(_mm512_cvtps_epi32(first), _mm512_cvtps_epi32(second));
   _mm512_storeu_si512(target, __builtin_shufflevector(packed, packed, 0, 2, 4, 6, 1, 3, 5, 7));
 }
 

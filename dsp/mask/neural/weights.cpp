@@ -1,20 +1,13 @@
 #include "mask/neural/weights.h"
 
-#include <weights_path.h>
 #include "core/error.h"
-
-// The assembler stops the build if it cannot read the file.
-asm(".pushsection .rodata\n"
-    ".hidden dualmic_weights_begin, dualmic_weights_end\n"
-    ".globl dualmic_weights_begin, dualmic_weights_end\n"
-    "dualmic_weights_begin: .incbin \"" DUALMIC_WEIGHTS_PATH
-    "\"\n"
-    "dualmic_weights_end:\n"
-    ".popsection");
-extern "C" const char dualmic_weights_begin[], dualmic_weights_end[];
 
 namespace dualmic::neural {
 namespace {
+
+constexpr unsigned char built_in_file[] = {
+#embed "weights.bin"
+};
 
 class Reader {
 public:
@@ -76,7 +69,7 @@ void read_weights(std::string_view file, Weights& weights) {
 const Weights& built_in_weights() {
   static const Weights& weights = []() -> const Weights& {
     static Weights storage;
-    read_weights({dualmic_weights_begin, dualmic_weights_end}, storage);
+    read_weights({reinterpret_cast<const char*>(built_in_file), sizeof built_in_file}, storage);
     return storage;
   }();
   return weights;

@@ -81,11 +81,11 @@ std::optional<Layout> layout_of(std::string_view line, char separator) {
   for (std::size_t i = 0; i < headings.size(); ++i) {
     const std::string letters = letters_of(headings[i]);
     const auto* column = std::ranges::find_if(columns, [&](const Column& candidate) {
-      return !letters.empty() && std::ranges::count(candidate.spellings, letters) > 0;
+      return !letters.empty() && std::ranges::contains(candidate.spellings, letters);
     });
     if (column != columns.end() && layout.cell[column - columns.begin()] == absent) {
       layout.cell[column - columns.begin()] = i;
-    } else if (column != columns.end() || letters.find("phase") != std::string::npos) {
+    } else if (column != columns.end() || letters.contains("phase")) {
       doubtful = headings[i];
     }
   }
@@ -149,7 +149,7 @@ std::optional<char> decimal_mark_of(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     for (const Quantity quantity : {angle, front_level, rear_level}) {
       for (const char candidate : {'.', ','}) {
-        if (row.cells[quantity].find(candidate) != std::string::npos) {
+        if (row.cells[quantity].contains(candidate)) {
           if (mark.value_or(candidate) != candidate) {
             throw Error("line " + std::to_string(row.line) +
                         ": the table has both decimal points and decimal commas");
@@ -185,7 +185,7 @@ Directivity read_table(std::string_view text, double spacing) {
   if (text.size() > max_table_megabytes * 1'000'000) {
     throw Error("larger than the limit of " + std::to_string(max_table_megabytes) + " MB");
   }
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.contains('\0')) {
     throw Error("not UTF-8 text; save it as CSV in UTF-8");
   }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

@@ -163,7 +163,7 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& fro
   file.commit();
 
   // With no folder in it, the name might be taken for a built-in profile's.
-  const std::string place = path.find('/') == std::string::npos ? "./" + path : path;
+  const std::string place = path.contains('/') ? path : "./" + path;
   report.add({"element", "Use it with"},
              formatted("%s profile=%s%s%s", method_name(method), shell_word(place).c_str(),
                        takes.pair.as_property().c_str(), primary == 1 ? " primary-channel=1" : ""));

@@ -209,9 +209,7 @@ Invocation::Invocation(CommandLine& line) : options(line), plan(line) {
   line.add({"into", "FOLDER", "Enhance each IN, or all that a folder IN holds, to the same name there"},
            folder);
   line.add_handler({"jobs", "COUNT", "Files at a time (default: one for each core)", 'j'},
-                   [&](const std::string& text) {
-                     threads = parse_integer(text, {1, 1024});
-                   });
+                   [&](const std::string& text) { threads = parse_integer(text, {1, 1024}); });
 }
 
 int Invocation::run(const CommandLine& line, const std::vector<std::string>& inputs) {
@@ -223,7 +221,7 @@ int Invocation::run(const CommandLine& line, const std::vector<std::string>& inp
 
   std::vector<FilePair> jobs;
   if (line.given("into")) {
-    if (std::ranges::find(inputs, standard_stream) != inputs.end()) {
+    if (std::ranges::contains(inputs, standard_stream)) {
       throw UsageError("the standard input has no name to go by in a folder; give IN and OUT");
     }
     jobs = jobs_into(folder, inputs);

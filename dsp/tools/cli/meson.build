@@ -43,6 +43,7 @@ tool_frame = static_library('dualmic-tool',
   'media/sound_decoder.cpp',
   'media/sound_file.cpp',
   'media/track_reader.cpp',
+  cpp_pch: precompiled_header,
   cpp_args: '-DDUALMIC_VERSION="@0@"'.format(meson.project_version()),
   dependencies: tool_deps)
 tool_frame_dep = declare_dependency(link_with: tool_frame, dependencies: tool_deps)
@@ -55,6 +56,7 @@ container_sources = files(
 )
 
 dualmic_command = executable('dualmic', 'main.cpp', command_sources, container_sources,
+  cpp_pch: precompiled_header,
   cpp_args: ['-DDUALMIC_BIN_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
              '-DDUALMIC_LADSPA_DIR="@0@"'.format(get_option('prefix') / ladspa_dir)],
   dependencies: [tool_frame_dep, plot_dep, tuning_dep],

@@ -29,7 +29,7 @@ std::vector<SpatialFeature> features_named(const std::string& list) {
   }
   std::vector<SpatialFeature> chosen;
   std::ranges::copy_if(spatial_features, std::back_inserter(chosen), [&](const SpatialFeature& feature) {
-    return std::ranges::count(names, feature.name) > 0;
+    return std::ranges::contains(names, feature.name);
   });
   return chosen;
 }

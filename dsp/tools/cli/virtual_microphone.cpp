@@ -71,7 +71,7 @@ std::string running_state() {
     return "unknown: PipeWire does not answer pw-link";
   }
   const std::string port = formatted("\n%s:", clean_microphone_name);
-  return ("\n" + std::string(ports)).find(port) != std::string::npos ? "yes" : "no";
+  return ("\n" + std::string(ports)).contains(port) ? "yes" : "no";
 }
 
 struct Invocation final : Job {

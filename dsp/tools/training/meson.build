@@ -7,6 +7,7 @@ libtraining = static_library('dualmic-training',
   'training_scene.cpp',
   'training_stream.cpp',
   'voice_labels.cpp',
+  cpp_pch: precompiled_header,
   dependencies: offline_dep,
   build_by_default: false)
 training_dep = declare_dependency(link_with: libtraining, dependencies: offline_dep)

@@ -38,7 +38,7 @@ bool has_ixml(const std::string& path) {
   const std::string_view bytes(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
   return std::ranges::any_of(
       std::array{bytes.substr(0, reach), bytes.substr(bytes.size() - std::min(reach, bytes.size()))},
-      [](std::string_view part) { return part.find("<BWFXML") != std::string_view::npos; });
+      [](std::string_view part) { return part.contains("<BWFXML"); });
 }
 
 bool has_tag(const AVDictionary* tags, const char* prefix) {

@@ -64,7 +64,7 @@ const FileType& FileType::of(const std::string& path) {
 }
 
 bool FileType::is_known(const std::string& path) {
-  return std::ranges::find(types, ending_of(path), &FileType::name) != types.end();
+  return std::ranges::contains(types, ending_of(path), &FileType::name);
 }
 
 const AVCodec* FileType::encoder(const AVCodecParameters& source, bool same_type) const {

@@ -152,7 +152,7 @@ void finish_on_interruption() {
   may_finish = true;
   // A read that waits on an idle pipe must return.
   for (const int number : ending_signals) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(number, nullptr, &action);
     action.sa_flags &= ~SA_RESTART;
     sigaction(number, &action, nullptr);

@@ -29,16 +29,14 @@ std::vector<std::string> split(const std::string& text, const char* separator) {
 }
 
 std::string shell_word(const std::string& text) {
-  const bool plain = std::ranges::all_of(text, [](char c) {
-    return g_ascii_isalnum(c) || std::string_view("-_./=,").find(c) != std::string::npos;
-  });
+  const bool plain = std::ranges::all_of(
+      text, [](char c) { return g_ascii_isalnum(c) || std::string_view("-_./=,").contains(c); });
   return plain && !text.empty() ? text : take_string(g_shell_quote(text.c_str()));
 }
 
 void tell(std::string_view message) {
   std::string line(message);
-  std::ranges::replace_if(
-      line, [](char c) { return g_ascii_iscntrl(c); }, ' ');
+  std::ranges::replace_if(line, [](char c) { return g_ascii_iscntrl(c); }, ' ');
   std::fprintf(stderr, "%sdualmic: %s\n", isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "", line.c_str());
 }
 

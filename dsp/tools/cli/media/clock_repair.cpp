@@ -25,8 +25,8 @@ std::int64_t ClockRepair::in_microseconds(const AVPacket& packet, std::int64_t t
 bool ClockRepair::jumps(const Tracks& tracks, const AVPacket& packet, std::int64_t shift) const {
   const std::int64_t time = in_microseconds(packet, packet.dts) + shift;
   return time < tracks.at(packet.stream_index).next - av::longest_overlap ||
-         std::ranges::all_of(tracks,
-                             [time](const auto& track) { return time > track.second.next + longest_gap; });
+         std::ranges::all_of(
+             tracks, [time](const auto& track) { return time > track.second.next + longest_gap; });
 }
 
 void ClockRepair::advance(Tracks& tracks, const AVPacket& packet) const {

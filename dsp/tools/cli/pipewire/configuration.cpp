@@ -147,7 +147,7 @@ VirtualMicrophone read_pipewire_configuration(const std::string& text) {
   const std::string source = first_value(text, "target.object");
   return {.plugin = first_value(text, "plugin"),
           .source = source == cancelled_name ? "" : source,
-          .echo_cancel = text.find(formatted("\n  { name = %s\n", echo_cancel_module)) != std::string::npos};
+          .echo_cancel = text.contains(formatted("\n  { name = %s\n", echo_cancel_module))};
 }
 
 }  // namespace dualmic::tool

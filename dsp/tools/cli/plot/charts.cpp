@@ -16,7 +16,7 @@ constexpr double polar_radius = 165;
 constexpr int polar_range_db = 30;
 constexpr double series_width = 1.6;
 
-Axis fitted_axis(const LineChart& chart, std::vector<double> Series::*values, const std::string& label) {
+Axis fitted_axis(const LineChart& chart, std::vector<double> Series::* values, const std::string& label) {
   std::optional<double> low;
   std::optional<double> high;
   for (const Series& series : chart.series) {
