@@ -37,12 +37,12 @@ class Checkpoint:
     cpu_seconds: float = 0
 
 
-def learning_rate(step: int, steps: int) -> float:
+def rate_share(step: int, steps: int) -> float:
     """Steady, then falling to nothing over the last three fifths."""
-    return HIGHEST_RATE * min(1, step / WARM_UP_STEPS, (1 - step / steps) / 0.6)
+    return min(1, step / WARM_UP_STEPS, (1 - step / steps) / 0.6)
 
 
-def take_step(trainer: Trainer, state: Checkpoint, steps: int) -> np.ndarray:
+def take_step(trainer: Trainer, state: Checkpoint, steps: int, highest_rate: float) -> np.ndarray:
     """Returns the terms of the loss."""
     state.step += 1
     gradients, terms = trainer.run(state.weights, [(state.step * BATCH + i) % STREAMS for i in range(BATCH)])
@@ -51,7 +51,7 @@ def take_step(trainer: Trainer, state: Checkpoint, steps: int) -> np.ndarray:
         raise SystemExit(f"step {state.step}: the gradient is not finite")
     shares = np.minimum(1, OUTLIER * np.median(lengths) / (lengths + 1e-12)) / BATCH
     gradient = trainer.layout.split(shares.astype(np.float32) @ gradients)
-    rate = learning_rate(state.step, steps)
+    rate = highest_rate * rate_share(state.step, steps)
     for name, array in trainer.layout.split(state.weights).items():
         array *= 1 - rate * WEIGHT_DECAY * (len(array) > 1)
         array -= rate * state.optimisers[name].direction(gradient[name], state.step)
@@ -87,7 +87,9 @@ def train(arguments: argparse.Namespace) -> None:
     while state.step < arguments.steps:
         started = time.process_time()
         count = min(SAVE_STEPS, arguments.steps - state.step)
-        terms = np.mean([take_step(trainer, state, arguments.steps) for _ in range(count)], axis=0)
+        terms = np.mean(
+            [take_step(trainer, state, arguments.steps, arguments.rate) for _ in range(count)], axis=0
+        )
         state.cpu_seconds += time.process_time() - started
         save(checkpoint, pickle.dumps(state))
         save(arguments.work / "weights.bin", layout.to_file(state.average))
@@ -106,6 +108,7 @@ def main() -> None:
     parser.add_argument("--library", type=Path, default=Path("build/dsp/tools/training/libtrainer.so"))
     parser.add_argument("--start", type=Path, help="weights to start from, in place of random ones")
     parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--rate", type=float, default=HIGHEST_RATE, help="the highest learning rate")
     parser.add_argument("--threads", type=int, default=1, help="the result does not depend on this")
     train(parser.parse_args())
 

@@ -1,6 +1,7 @@
 #include "tools/training/training_scene.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/fast_math.h"
 
@@ -148,6 +149,27 @@ std::size_t next_move(const Voice& voice, std::size_t after, Random& random) {
   return soon && random.chance(0.8) ? samples_in(pause->to) : after + samples_in(random.log_uniform(2, 7));
 }
 
+// Shares the speech out between the usual place and one on each side. The talker goes to and fro, so that
+// most excerpts of the scene hold a move, and also straight from one side to the other.
+std::array<Mono, 3> share_between_places(const Mono& dry, const Voice& voice, Random& random) {
+  std::array<Mono, 3> parts;
+  parts.fill(Mono(scene_frames));
+  for (std::size_t from = 0, here = 0; from < scene_frames;) {
+    const std::size_t there = here == 0 ? 1 : (random.chance(0.5) ? 0 : 3 - here);
+    const std::size_t when =
+        there == 0 ? from + samples_in(random.uniform(4, 12)) : next_move(voice, from, random);
+    const std::size_t takes = samples_in(random.chance(0.65) ? 0.05 : random.log_uniform(0.05, 2));
+    for (; from < std::min(when + takes, scene_frames); ++from) {
+      const float gone =
+          ramp(static_cast<float>(from), static_cast<float>(when), static_cast<float>(when + takes));
+      parts.at(there)[from] = dry[from] * gone;
+      parts.at(here)[from] = dry[from] * (1 - gone);
+    }
+    here = there;
+  }
+  return parts;
+}
+
 void render(Voice& voice, const SimulatedDevice& device, const Room& room, bool moves, const Sources& sources,
             Random& random) {
   voice.heard = {rate, Mono(2 * scene_frames)};
@@ -160,25 +182,17 @@ void render(Voice& voice, const SimulatedDevice& device, const Room& room, bool 
     voice.heard.add(convolve(dry, response, scene_frames));
     early.add(convolve(dry, early_part(response), scene_frames));
   };
-  Mono dry = dry_speech(voice, sources, random);
+  const Mono dry = dry_speech(voice, sources, random);
   if (moves) {
-    Mono moved(scene_frames);
-    // To and fro, so that most excerpts of the scene hold a move.
-    bool away = false;
-    for (std::size_t from = 0; from < scene_frames; away = !away) {
-      const std::size_t when =
-          away ? from + samples_in(random.uniform(4, 12)) : next_move(voice, from, random);
-      const std::size_t takes = samples_in(random.chance(0.65) ? 0.05 : random.log_uniform(0.05, 2));
-      for (; from < std::min(when + takes, scene_frames); ++from) {
-        const float gone =
-            ramp(static_cast<float>(from), static_cast<float>(when), static_cast<float>(when + takes));
-        moved[from] = dry[from] * (away ? 1 - gone : gone);
-        dry[from] -= moved[from];
-      }
-    }
-    add(moved, place_after_moving(device, voice.place, random));
+    const std::array parts = share_between_places(dry, voice, random);
+    const Place aside = place_after_moving(device, voice.place, random);
+    const Place opposite{2 * voice.place.degrees - aside.degrees, aside.metres};
+    add(parts[0], voice.place);
+    add(parts[1], aside);
+    add(parts[2], device.standing(opposite) == device.standing(voice.place) ? opposite : aside);
+  } else {
+    add(dry, voice.place);
   }
-  add(dry, voice.place);
 
   double speaking = 0;
   for (const Span& turn : voice.turns) {
