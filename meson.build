@@ -14,8 +14,9 @@ if cpp.version().version_compare('<' + oldest)
 endif
 
 # Not as options: Debian 12's Meson does not know these standards, and a subproject would get its parent's.
-add_project_arguments('-std=c23', language: 'c')
-add_project_arguments('-std=c++23', language: 'cpp')
+# With one dash, Meson would advise those options.
+add_project_arguments('--std=c23', language: 'c')
+add_project_arguments('--std=c++23', language: 'cpp')
 
 # The per-bin loops vectorise only with these. None of them lets the compiler assume finite values.
 add_project_arguments(

@@ -31,7 +31,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   int status = 1;
-  Dualmic* dualmic = dualmic_new("dualmic-mvdr", atoi(argv[1]), 1);
+  Dualmic* dualmic = dualmic_new("dualmic-mvdr", (int)strtol(argv[1], NULL, 10), 1);
   if (dualmic == NULL || !dualmic_load_profile(dualmic, argc == 3 ? argv[2] : NULL) ||
       !dualmic_set(dualmic, "max-attenuation", "30")) {
     fprintf(stderr, "%s\n", dualmic_error());

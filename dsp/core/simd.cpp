@@ -34,6 +34,8 @@ InstructionSet highest_allowed() noexcept {
   return name == "avx2" ? InstructionSet::avx2 : InstructionSet::avx512;
 }
 
+InstructionSet chosen() noexcept { return std::min(best_available(), highest_allowed()); }
+
 #if defined(__x86_64__)
 constexpr unsigned long flush_bits = 0x8040;  // MXCSR: FTZ and DAZ
 unsigned long float_mode() { return _mm_getcsr(); }
@@ -54,7 +56,7 @@ void set_float_mode(unsigned long /*mode*/) {}
 
 }  // namespace
 
-const InstructionSet instruction_set = std::min(best_available(), highest_allowed());
+const InstructionSet instruction_set = chosen();
 
 FlushDenormals::FlushDenormals() : saved_mode_(float_mode()) { set_float_mode(saved_mode_ | flush_bits); }
 

@@ -27,7 +27,8 @@ constexpr std::size_t numbers_per_angle = 4;
 
 // A damaged file's text can be of any length, and need not be UTF-8.
 std::string excerpt(std::string_view text, std::size_t limit = 40) {
-  g_autofree char* valid = g_utf8_make_valid(text.data(), static_cast<gssize>(std::min(text.size(), limit)));
+  const std::string_view start = text.substr(0, limit);
+  g_autofree char* valid = g_utf8_make_valid(start.data(), static_cast<gssize>(start.size()));
   return std::string(valid) + (text.size() > limit ? "..." : "");
 }
 
@@ -150,8 +151,8 @@ double tuning_value(std::string_view name, const char* text) {
   return parameter.field.get(settings);
 }
 
-void read_entry(Profile& profile, GKeyFile* file, std::string_view section, const char* key) {
-  g_autofree char* value = g_key_file_get_value(file, section.data(), key, nullptr);
+void read_entry(Profile& profile, GKeyFile* file, const std::string& section, const char* key) {
+  g_autofree char* value = g_key_file_get_value(file, section.c_str(), key, nullptr);
   const std::string_view name = key;
   if (section == "talker") {
     read_rtf(profile.talker, key, value);

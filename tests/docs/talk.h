@@ -19,7 +19,7 @@ using offline::Mono;
 using offline::Place;
 using offline::Stereo;
 
-inline const Device laptop = Device::omnis(0.07);
+inline constexpr Device laptop = Device::omnis(0.07);
 
 inline Outcome succeed(const Words& words) {
   Outcome outcome = Process(words).wait();

@@ -314,9 +314,9 @@ TEST_ON_BOTH(instances_are_independent_across_threads) {
   constexpr std::array rates{8000, 16000, 22050, 44100};
   std::array<Samples, rates.size()> results;
   {
-    std::vector<std::jthread> threads;
+    std::array<std::jthread, rates.size()> threads;
     for (std::size_t i = 0; i < rates.size(); ++i) {
-      threads.emplace_back([&, i] {
+      threads.at(i) = std::jthread([&, i] {
         for (int repeat = 0; repeat < 5; ++repeat) {
           results.at(i) = Driver(method, "", {.rate = rates.at(i)}).run(input, 1000);
         }

@@ -21,7 +21,7 @@ using namespace offline;
 using tool::formatted;
 
 constexpr int rate = 16000;
-const std::string back_to_back = "backtoback-spatialfilter";
+constexpr const char* back_to_back = "backtoback-spatialfilter";
 
 Mono speech(int index = 0) { return tool::read_mono(speech_files()[index]).samples; }
 

@@ -10,7 +10,7 @@ namespace {
 using offline::Stereo;
 using tool::read_stereo;
 
-const std::string speech = speech_files()[1];
+std::string speech_file() { return speech_files()[1]; }
 
 // Of channel 1, `lag` samples later, with channel 0.
 double correlation(const Stereo& audio, int lag) {
@@ -23,9 +23,9 @@ double correlation(const Stereo& audio, int lag) {
 
 void parts_add_up_at_the_snr() {
   const Workspace workspace;
-  for (const char* noise : {"steady", "babble", speech.c_str()}) {
+  for (const std::string& noise : std::vector<std::string>{"steady", "babble", speech_file()}) {
     const Outcome outcome =
-        dualmic_ok({"simulate", "-fo", "s", "--noise", noise, "--snr", "-5", "--json", speech});
+        dualmic_ok({"simulate", "-fo", "s", "--noise", noise, "--snr", "-5", "--json", speech_file()});
     Stereo mix = read_stereo("s.mix.wav");
     const Stereo clean = read_stereo("s.speech.wav");
     const Stereo noisy = read_stereo("s.noise.wav");
@@ -43,8 +43,8 @@ void a_response_has_one_gain_at_any_rate() {
     Stereo response{rate, std::vector<float>(2 * rate / 10)};
     response.at(rate / 20, 0) = 1;
     save_wav("response.wav", response);
-    dualmic_ok(
-        {"simulate", "-fo", "s", "--keep-level", "--noise", "none", "--response", "response.wav", speech});
+    dualmic_ok({"simulate", "-fo", "s", "--keep-level", "--noise", "none", "--response", "response.wav",
+                speech_file()});
     return read_stereo("s.speech.wav").power(0);
   };
   g_assert_cmpfloat_with_epsilon(power_through(48000) / power_through(16000), 1, 0.01);
@@ -52,9 +52,9 @@ void a_response_has_one_gain_at_any_rate() {
 
 void the_seed_decides_the_scene() {
   const Workspace workspace;
-  dualmic_ok({"simulate", "-o", "a", "--seed", "7", speech});
-  dualmic_ok({"simulate", "-o", "b", "--seed", "7", speech});
-  dualmic_ok({"simulate", "-o", "c", "--seed", "8", speech});
+  dualmic_ok({"simulate", "-o", "a", "--seed", "7", speech_file()});
+  dualmic_ok({"simulate", "-o", "b", "--seed", "7", speech_file()});
+  dualmic_ok({"simulate", "-o", "c", "--seed", "8", speech_file()});
   g_assert_true(contents("a.mix.wav") == contents("b.mix.wav"));
   g_assert_true(contents("a.speech.wav") != contents("c.speech.wav"));
 }
@@ -63,12 +63,13 @@ void sources_are_where_they_were_put() {
   const Workspace workspace;
   // Sound crosses 0.1715 m in 8 samples at 16 kHz.
   dualmic_ok({"simulate", "-o", "s", "--t60", "0", "--spacing", "0.1715", "--direction", "0", "--distance",
-              "10", "--noise", "white", "--noise-direction", "120", "--noise-distance", "10", speech});
+              "10", "--noise", "white", "--noise-direction", "120", "--noise-distance", "10", speech_file()});
   g_assert_cmpfloat(correlation(read_stereo("s.speech.wav"), 8), >, 0.99);
   g_assert_cmpfloat(correlation(read_stereo("s.noise.wav"), -4), >, 0.97);
 
   // The capsules' pattern is 0.87 + 0.13 cos at low frequencies and 0.67 + 0.33 cos at high ones.
-  dualmic_ok({"simulate", "-fo", "s", "--t60", "0", "--device", "back-to-back", "--rate", "48000", speech});
+  dualmic_ok(
+      {"simulate", "-fo", "s", "--t60", "0", "--device", "back-to-back", "--rate", "48000", speech_file()});
   const Stereo ahead = read_stereo("s.speech.wav");
   g_assert_cmpint(ahead.rate, ==, 48000);
   g_assert_cmpfloat(ahead.power(1) / ahead.power(0), <, square(0.87 - 0.13));
@@ -82,7 +83,7 @@ void measured_material_is_used_as_it_is() {
   response.at(13, 1) = -0.5;
   save_wav("response.wav", response);
   dualmic_ok({"simulate", "-o", "s", "--response", "response.wav", "--field", "recorded", "--noise",
-              "response.wav", speech});
+              "response.wav", speech_file()});
   for (const char* part : {"s.speech.wav", "s.noise.wav"}) {
     const Stereo heard = read_stereo(part);
     g_assert_cmpfloat(correlation(heard, 3), <, -0.99);
@@ -100,8 +101,8 @@ void the_early_part_ends_after_50_ms() {
   response.at(970, 0) = 0.5;
   save_wav("response.wav", response);
   dualmic_ok({"simulate", "-o", "s", "--response", "response.wav", "--keep-level", "--lead-in", "64", "--snr",
-              "30", speech});
-  offline::Mono dry = tool::read_mono(speech).samples;
+              "30", speech_file()});
+  offline::Mono dry = tool::read_mono(speech_file()).samples;
   dry.insert(dry.begin(), 64UL * 16000, 0);
   for (const auto& [path, taps] : {std::pair{"s.speech.wav", &response}, {"s.early.wav", &early}}) {
     Stereo heard = read_stereo(path);
@@ -132,15 +133,15 @@ void bad_input_is_refused() {
   save_text("old.noise.wav", "precious");
   expect_refusal({"simulate", "-o", "s", "silent.wav"}, "silent.wav: it is silent");
   expect_refusal({"simulate", "-o", "s", "nan.wav"}, "nan.wav: some of its samples are not finite");
-  expect_refusal({"simulate", "-o", "s", "--response", speech, speech}, "it is mono");
+  expect_refusal({"simulate", "-o", "s", "--response", speech_file(), speech_file()}, "it is mono");
   save_wav("long.wav", Stereo{8000, std::vector<float>(31 * 16000, 1)});
-  expect_refusal({"simulate", "-o", "s", "--response", "long.wav", speech}, "at most 30 seconds");
-  expect_refusal({"simulate", "-o", "old", speech}, "old.noise.wav: it exists");
-  expect_refusal({"simulate", "-fo", "old", "--noise", "old.noise.wav", speech},
+  expect_refusal({"simulate", "-o", "s", "--response", "long.wav", speech_file()}, "at most 30 seconds");
+  expect_refusal({"simulate", "-o", "old", speech_file()}, "old.noise.wav: it exists");
+  expect_refusal({"simulate", "-fo", "old", "--noise", "old.noise.wav", speech_file()},
                  "inputs are never overwritten");
-  expect_refusal({"simulate", "-o", "s", "--snr", "5,5", speech}, "--snr: '5,5' is not a number", 2);
-  expect_refusal({"simulate", "-o", "s", "--device", "kettle", speech}, "choose from close-talk", 2);
-  expect_refusal({"simulate", speech}, "--output is needed", 2);
+  expect_refusal({"simulate", "-o", "s", "--snr", "5,5", speech_file()}, "--snr: '5,5' is not a number", 2);
+  expect_refusal({"simulate", "-o", "s", "--device", "kettle", speech_file()}, "choose from close-talk", 2);
+  expect_refusal({"simulate", speech_file()}, "--output is needed", 2);
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ std::optional<double> cell_number(std::string_view cell, char decimal_mark) {
   if (cell.size() > max_length) {
     return std::nullopt;
   }
-  g_autoptr(GString) plain = g_string_new_len(cell.data(), std::ssize(cell));
+  g_autoptr(GString) plain = g_string_new_len(cell.data(), static_cast<gssize>(cell.size()));
   g_string_replace(plain, "\u00a0", "", 0);
   g_string_replace(plain, "\u2212", "-", 0);
   std::string text(plain->str, plain->len);

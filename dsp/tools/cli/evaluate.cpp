@@ -145,6 +145,7 @@ Table evaluate_files(const std::vector<std::string>& paths, const std::string& c
   }
   if (picture != nullptr) {
     std::vector<NamedSignal> signals;
+    signals.reserve(paths.size() + 1);
     for (std::size_t i = 0; i < paths.size(); ++i) {
       signals.push_back({paths[i], drawn[i]});
     }

@@ -7,8 +7,8 @@
 namespace dualmic::offline {
 
 struct Device {
-  static Device omnis(double spacing) { return {spacing, 1, 1}; }
-  static Device back_to_back(double spacing = 0.0096) { return {spacing, 0.87, 0.67}; }
+  static constexpr Device omnis(double spacing) { return {spacing, 1, 1}; }
+  static constexpr Device back_to_back(double spacing = 0.0096) { return {spacing, 0.87, 0.67}; }
 
   double spacing;  // metres
   // The a of each microphone's pattern a + (1 - a) cos(angle); they face away from each other. In a small

@@ -14,7 +14,7 @@ struct Setup {
   Place interferer;
 };
 
-inline const std::array setups{
+inline constexpr std::array setups{
     Setup{"close-talk", Device::omnis(0.12), {20, 0.1}, {110, 1.5}},
     Setup{"far-talk", Device::omnis(0.13), {105, 0.35}, {30, 1.5}},
     Setup{"laptop", Device::omnis(0.07), {90, 0.55}, {25, 1.5}},

@@ -78,7 +78,7 @@ void attach_picture(const AVStream& cover, AVStream& attachment) {
   AVCodecParameters& parameters = *attachment.codecpar;
   const AVPacket& picture = cover.attached_pic;
   parameters.codec_type = AVMEDIA_TYPE_ATTACHMENT;
-  av_freep(&parameters.extradata);
+  av_free(parameters.extradata);
   parameters.extradata = static_cast<std::uint8_t*>(av_memdup(picture.data, picture.size));
   parameters.extradata_size = picture.size;
   const bool png = parameters.codec_id == AV_CODEC_ID_PNG;
@@ -213,7 +213,7 @@ std::vector<std::string> copy_tags_and_chapters(const InputFile& file, const AVS
     }
     copy->metadata = nullptr;
     av_dict_copy(&copy->metadata, chapter->metadata, 0);
-    av_dynarray_add(&output.chapters, reinterpret_cast<int*>(&output.nb_chapters), copy);
+    av_dynarray_add(static_cast<void*>(&output.chapters), reinterpret_cast<int*>(&output.nb_chapters), copy);
   }
   return losses;
 }

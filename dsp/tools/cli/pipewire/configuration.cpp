@@ -25,7 +25,7 @@ std::string quoted(const std::string& text) {
 std::string first_value(const std::string& text, const std::string& key) {
   for (std::string& line : split(text, "\n")) {
     if (const std::string_view stripped = g_strchug(line.data()); stripped.starts_with(key + " = ")) {
-      g_autoptr(JsonNode) node = json_from_string(stripped.substr(key.size() + 3).data(), nullptr);
+      g_autoptr(JsonNode) node = json_from_string(line.c_str() + key.size() + 3, nullptr);
       const char* value =
           node != nullptr && JSON_NODE_HOLDS_VALUE(node) ? json_node_get_string(node) : nullptr;
       return value != nullptr ? value : "";

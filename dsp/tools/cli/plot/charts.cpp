@@ -82,7 +82,7 @@ void draw_polar_chart(Canvas& canvas, const PolarChart& chart, Point corner) {
 
 }  // namespace
 
-const std::string& checked_picture_name(const std::string& file_name) {
+std::string checked_picture_name(const std::string& file_name) {
   if (!file_name.empty()) {
     const Canvas trial(file_name, 1, 1);
   }

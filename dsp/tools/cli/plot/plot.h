@@ -9,7 +9,7 @@
 namespace dualmic::tool {
 
 // For refusing a wrong ending before any long work. An empty name passes, and is returned like any other.
-const std::string& checked_picture_name(const std::string& file_name);
+std::string checked_picture_name(const std::string& file_name);
 
 struct Series {
   std::string label;  // empty: not in the legend
