@@ -94,6 +94,7 @@ void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRow
 
   float error_energy = negligible_error;
   std::vector<float> wanted(frames / syllable_frames);
+  std::vector<float> voices(wanted.size());
   std::vector<float> heard(wanted.size());
   std::vector<float> kept(wanted.size());
   for (std::size_t frame = 0; frame < frames; ++frame) {
@@ -105,13 +106,14 @@ void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRow
     error_energy += per_frame * sum_over_bins(bins_, [&](int k) {
                       return emphasis_[k] * norm(output(k) - now.wanted[k]);
                     });
-    wanted[frame / syllable_frames] +=
-        sum_over_bins(bins_, [&](int k) { return audible_[k] * norm(now.wanted[k]); }) / syllable_frames;
-    heard[frame / syllable_frames] +=
-        sum_over_bins(bins_, [&](int k) { return audible_[k] * norm(now.input[k]); }) / syllable_frames;
-    kept[frame / syllable_frames] +=
-        sum_over_bins(bins_, [&](int k) { return audible_[k] * (output(k) * conj(now.wanted[k])).re; }) /
-        syllable_frames;
+    const auto add_to_syllable = [&](std::vector<float>& sums, const auto& power) {
+      sums[frame / syllable_frames] +=
+          sum_over_bins(bins_, [&](int k) { return audible_[k] * power(k); }) / syllable_frames;
+    };
+    add_to_syllable(wanted, [&](int k) { return norm(now.wanted[k]); });
+    add_to_syllable(voices, [&](int k) { return norm(now.voices[k]); });
+    add_to_syllable(heard, [&](int k) { return norm(now.input[k]); });
+    add_to_syllable(kept, [&](int k) { return (output(k) * conj(now.wanted[k])).re; });
   }
   terms.energy += energy_weight * std::log10(error_energy);
 
@@ -120,7 +122,9 @@ void Loss::of_gains(std::span<const FrameTruth> truth, std::span<const OutputRow
     const float scale = 1 / (wanted[syllable] + negligible_voice);
     const float lost = max(enough_kept * wanted[syllable] - kept[syllable], 0) * scale;
     const float muted = max(barely_kept * wanted[syllable] - kept[syllable], 0) * scale;
-    const float clarity = wanted[syllable] / (heard[syllable] + negligible_voice);
+    // Another voice is less of an excuse than noise is.
+    const float clarity =
+        std::sqrt(wanted[syllable] * voices[syllable]) / (heard[syllable] + negligible_voice);
     const float weight = lost_weight + clear_voice_weight * ramp(clarity, least_clarity, full_clarity);
     terms.lost += per_frame * (weight * square(lost) + muted_weight * square(muted));
     spread(frame);
