@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "element.h"
 #include "engine/meter.h"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "mask/neural/weights.h"
 
 namespace dualmic::neural {

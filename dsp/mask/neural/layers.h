@@ -1,6 +1,8 @@
 // Dense layers in fixed point, for use inside dispatch().
 #pragma once
 
+#include <cstdint>
+
 #include "mask/neural/matrix.h"
 
 namespace dualmic::neural {

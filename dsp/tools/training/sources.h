@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "tools/simulation/scene.h"
 
 namespace dualmic::training {

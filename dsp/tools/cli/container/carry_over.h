@@ -1,6 +1,7 @@
 // What an output takes over from its input, besides the packets.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "tools/cli/media/input_file.h"

@@ -2,6 +2,7 @@
 // the cause.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 

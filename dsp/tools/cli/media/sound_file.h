@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "tools/cli/media/audio_stream.h"
 #include "tools/cli/media/drift_corrector.h"
 #include "tools/cli/media/sound_decoder.h"
