@@ -32,7 +32,7 @@ Voices choose_settings(const TrainingScene& scene, TrainingExample& example, Ran
     example.one_microphone = {0, one_microphone ? INFINITY : 0};
     const bool has_places = device.kind() != SimulatedDevice::Kind::measured;
     const double nearest_chance =
-        scene.voices.back().role == Role::bystander ? 0.58 : (scene.voices.size() > 1 ? 0.27 : 0.08);
+        scene.voices.back().role == Role::bystander ? 0.58 : (scene.voices.size() > 1 ? 0.38 : 0.08);
     mode =
         has_places && random.chance(one_microphone ? 0.06 : nearest_chance) ? Voices::nearest : Voices::all;
   }
@@ -64,7 +64,8 @@ std::vector<MixedVoice> choose_voices(const TrainingScene& scene, Voices mode, b
       db = std::clamp(by_distance * random.uniform(0.4, 1) + random.uniform(-4, 3), -17.0, 6.0);
       chance = 0.85;
     } else if (voice.role == Role::bystander) {
-      db = mode == Voices::nearest ? random.uniform(-13, one_microphone ? -7 : 4) : random.uniform(-17, 1.5);
+      db =
+          mode == Voices::nearest ? random.uniform(-13, one_microphone ? -7 : 1.5) : random.uniform(-17, 1.5);
       chance = mode == Voices::all ? 0.2 : 0.85;
     }
     if (unclear || !random.chance(chance)) {

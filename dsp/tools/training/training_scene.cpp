@@ -274,7 +274,8 @@ TrainingScene::TrainingScene(const Sources& sources, Random& random) : device(so
   const bool hall = aimed ? device.kind() == Kind::ordinary && random.chance(0.09)
                           : device.kind() != Kind::close_talk && random.chance(0.13);
   const bool meeting = aimed && !hall && device.kind() == Kind::ordinary && random.chance(0.27);
-  const bool office = !hall && !meeting && device.kind() == Kind::ordinary && random.chance(0.17);
+  // With an aim, this would teach that whoever speaks after the first pause is not the user leaning aside.
+  const bool office = !aimed && !hall && device.kind() == Kind::ordinary && random.chance(0.35);
   const Room room = hall ? Room::random(random.uniform(0.5, aimed ? 1 : 1.4), random) : device.room(random);
   const Occasion usual = office ? Occasion::office : Occasion::everyday;
   const Occasion occasion = hall ? Occasion::hall : (meeting ? Occasion::meeting : usual);
