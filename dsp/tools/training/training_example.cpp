@@ -64,8 +64,7 @@ std::vector<MixedVoice> choose_voices(const TrainingScene& scene, Voices mode, b
       db = std::clamp(by_distance * random.uniform(0.4, 1) + random.uniform(-4, 3), -17.0, 6.0);
       chance = 0.85;
     } else if (voice.role == Role::bystander) {
-      db =
-          mode == Voices::nearest ? random.uniform(-13, one_microphone ? -7 : 1.5) : random.uniform(-17, 1.5);
+      db = mode == Voices::nearest ? random.uniform(-13, one_microphone ? -7 : 4) : random.uniform(-17, 1.5);
       chance = mode == Voices::all ? 0.2 : 0.85;
     }
     if (unclear || !random.chance(chance)) {
