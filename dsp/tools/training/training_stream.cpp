@@ -4,7 +4,7 @@ namespace dualmic::training {
 namespace {
 
 constexpr int examples_per_scene = 3;
-constexpr int examples_per_leaning_scene = 11;
+constexpr int examples_per_leaning_scene = 7;
 constexpr int most_bins = 513;
 
 // About 15 MB, so the streams on one thread share it.

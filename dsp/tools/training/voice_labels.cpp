@@ -11,12 +11,10 @@ using Standing = SimulatedDevice::Standing;
 
 constexpr double step_seconds = static_cast<double>(label_step) / rate;
 constexpr double fade_seconds = 0.08;
-// `nearest`: a voice goes if one this many times nearer has spoken lately.
+// `nearest`: a voice goes if one this many times nearer, and not much fainter, has spoken lately.
 constexpr float least_distance_ratio = 1.35F;
 constexpr float clear_distance_ratio = 1.85F;
-// Removing all of a voice as loud as the talker would take much of the talker with it.
-constexpr float least_loud_db = -4;
-constexpr float louder_db = 6;
+constexpr double fainter_db = 6;
 constexpr double precedence_seconds = 2.5;
 // `aimed`: until somebody has matched, a voice from elsewhere is kept once it has spoken for this long.
 constexpr double near_metres = 0.9;
@@ -45,10 +43,9 @@ double time_after(const MixedVoice& voice, double seconds) {
 void yield_to_nearer(const MixedVoice& voice, std::span<const MixedVoice> all, Mono& share) {
   for (const MixedVoice& other : all) {
     const auto ratio = static_cast<float>(voice.voice->place.metres / other.voice->place.metres);
-    const float most = max(1 - ramp(ratio, least_distance_ratio, clear_distance_ratio),
-                           ramp(static_cast<float>(voice.db - other.db), least_loud_db, louder_db));
-    for (const Span& turn : other.turns) {
-      limit(share, {turn.from, turn.to + precedence_seconds}, most);
+    for (const Span& turn : other.db > voice.db - fainter_db ? other.turns : std::vector<Span>{}) {
+      limit(share, {turn.from, turn.to + precedence_seconds},
+            1 - ramp(ratio, least_distance_ratio, clear_distance_ratio));
     }
   }
 }
