@@ -117,8 +117,8 @@ constexpr std::string_view table =
 
 std::string edited(const char* pattern, const char* replacement, std::string_view text = table) {
   g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT, nullptr);
-  g_autofree char* result =
-      g_regex_replace(regex, text.data(), std::ssize(text), 0, replacement, G_REGEX_MATCH_DEFAULT, nullptr);
+  g_autofree char* result = g_regex_replace(regex, text.data(), static_cast<gssize>(text.size()), 0,
+                                            replacement, G_REGEX_MATCH_DEFAULT, nullptr);
   return result;
 }
 

@@ -30,7 +30,7 @@ Mono syllables(int rate) {
 }
 
 Mono with_noise(Mono signal, double width) {
-  std::minstd_rand engine(1);
+  std::minstd_rand engine(1);  // NOLINT(bugprone-random-generator-seed): the same noise on every run
   for (float& sample : signal) {
     sample += static_cast<float>(width * (static_cast<double>(engine()) / 2147483647 - 0.5));
   }

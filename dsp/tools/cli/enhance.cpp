@@ -137,8 +137,8 @@ bool enhance_files(const std::vector<FilePair>& jobs, const Plan& plan, std::siz
     while (workers.size() + 1 < std::min(threads, jobs.size())) {
       workers.emplace_back(work);
     }
-  } catch (
-      const std::system_error&) {  // NOLINT(bugprone-empty-catch): no room for more, so fewer do the work
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+    // There is no room for more threads, so fewer do the work.
   }
   work();
   workers.clear();
