@@ -106,6 +106,8 @@ void run_pipelines(int count) {
 }
 
 guint live_objects() {
+  // A stopped task frees itself on its own thread, and the tracer would take a reference to it meanwhile.
+  gst_task_cleanup_all();
   GList* tracers = gst_tracing_get_active_tracers();
   fail_unless(tracers != nullptr, "GST_TRACERS=leaks must be set");
   GstStructure* report = nullptr;
