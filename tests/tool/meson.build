@@ -4,10 +4,11 @@ user = static_library('user', 'user.cpp',
   dependencies: user_deps)
 
 foreach name : [
-  'device',
+  'damaged_files', 'device',
   'enhance', 'everyday_files',
   'guidance',
   'offline_tools',
+  'pipes',
   'simulate',
   'video',
 ]
