@@ -34,11 +34,11 @@ void Stream::set_format(const GstAudioInfo& input, int output_channels) {
   }
   enhancer_->set_input_channels(input.channels);
   const Framing& framing = enhancer_->framing();
-  GST_INFO_OBJECT(element_, "frames of %d samples, every %d", framing.size, framing.hop);
+  GST_INFO_OBJECT(element_, "frames of %d samples, every %d", framing.span, framing.hop);
   converter_ = std::make_unique<SampleConverter>(input.finfo,
-                                                 std::max(input.channels * framing.hop, 2 * framing.size));
+                                                 std::max(input.channels * framing.hop, 2 * framing.span));
   input_.resize(static_cast<std::size_t>(input.channels) * framing.hop);
-  output_.resize(2L * framing.size);
+  output_.resize(2L * framing.span);
   output_channels_ = output_channels;
 }
 

@@ -8,6 +8,9 @@
 namespace dualmic {
 namespace {
 
+// A shorter frame cannot resolve a voice's harmonics, so its transform reaches as far again into the past.
+constexpr double shortest_plain_seconds = 0.021;
+
 bool is_fast_size(int size) {
   for (const int prime : {2, 3, 5, 7}) {
     while (size % prime == 0) {
@@ -31,7 +34,7 @@ Framing Framing::nearest(int rate, double duration, double overlap) {
       best = size;
     }
   }
-  return {rate, best, best / hops};
+  return {rate, duration < shortest_plain_seconds ? 2 * best : best, best, best / hops};
 }
 
 }  // namespace dualmic

@@ -166,7 +166,7 @@ std::size_t Enhancer::process(const float* input, std::size_t frames, float* out
     written += due;
   };
   while (frames > 0) {
-    // The last sample of a hop releases the first of the next output hop, so the delay is size - 1.
+    // The last sample of a hop releases the first of the next output hop, so the delay is span - 1.
     const int first = framing_.hop - stages_->analyser.frames_until_hop() + 1;
     const auto count = static_cast<int>(std::min(frames, frames_until_hop()));
     stages_->analyser.add(input, count, input_channels_,

@@ -66,7 +66,7 @@ constexpr std::array common_parameters{
               .help = "Pass the primary channel unprocessed, with the same latency",
               .field = field<&Settings::bypass>()},
     Parameter{.name = "frame-duration",
-              .help = "Length of the analysis frame, which is also the latency",
+              .help = "Length of a frame, which is also the latency",
               .unit = "seconds",
               .field = field<&Settings::frame_duration>(),
               .minimum = 0.016,

@@ -35,7 +35,7 @@ void Analyser::restart() {
   history_.fill(0);
   filled_ = 0;
   whole_hops_ = 0;
-  silent_hops_ = framing_.size / framing_.hop;
+  silent_hops_ = framing_.span / framing_.hop;
 }
 
 // The history moves on only when the next hop begins, so that the last frame stays readable until then.
@@ -65,11 +65,13 @@ void Analyser::add(const float* input, int frames, int channels, std::array<int,
 Frame Analyser::analyse() {
   float* newest = start_hop();
   std::fill(newest + 2L * filled_, newest + 2L * framing_.hop, 0.0F);
-  const int hops = framing_.size / framing_.hop;
+  const int hops = framing_.span / framing_.hop;
   const InputLevels levels = conditioner_.condition(newest, filled_, remove_offset_);
   const bool padded = filled_ < framing_.hop;
   const bool whole = !padded && !levels.silent() && !levels.spoiled;
-  whole_hops_ = whole ? std::min(whole_hops_ + 1, hops) : 0;
+  // Silence may lie before the span, as it does when a stream starts. Spoiled sound must leave altogether.
+  const int older_hops = levels.spoiled ? (framing_.size - framing_.span) / framing_.hop : 0;
+  whole_hops_ = whole ? std::min(whole_hops_ + 1, hops) : std::min(whole_hops_, -older_hops);
   silent_hops_ = levels.silent() ? std::min(silent_hops_ + 1, hops) : 0;
   filled_ = 0;
   if (silent_hops_ < hops) {
@@ -81,7 +83,7 @@ Frame Analyser::analyse() {
 void Analyser::transform() {
   const int size = framing_.size;
   for_each_bin(2 * size,
-               [this, &window = window_->paired](int i) { windowed_[i] = history_[i] * window[i]; });
+               [this, &window = window_->analysis](int i) { windowed_[i] = history_[i] * window[i]; });
   fft_.transform(windowed_, transformed_);
   float* rising = transformed_.data();
   rising[2L * size] = rising[0];

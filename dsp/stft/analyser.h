@@ -19,7 +19,7 @@ struct Frame {
   // False if the frame holds padding, digital silence or spoiled sound: nothing may be learned from it.
   bool complete;
   bool padded;  // the newest hop was not full
-  bool silent;  // all zero; the spectra are then left as they were
+  bool silent;  // the span is all zero; the spectra are then left as they were
 };
 
 // Streaming STFT of two channels. Only the constructor allocates.

@@ -17,8 +17,8 @@ Synthesiser::Synthesiser(const Framing& framing)
       window_(shared_table<Window>(framing)),
       fft_(framing.size),
       spectrum_(2 * padded(framing.bins())),
-      samples_(framing.size),
-      left_(framing.size + framing.hop + max_lanes),
+      samples_(framing.size + max_lanes),
+      left_(framing.span + framing.hop + max_lanes),
       difference_(left_) {}
 
 void Synthesiser::restart() {
@@ -39,12 +39,13 @@ void Synthesiser::invert(const Bin& bin) {
 
 // The sum moves on by a hop. The zeros that lie behind it come in, and the window's padding keeps them zero.
 void Synthesiser::overlap_add(float earlier_gain, float gain, Bins& sum) const {
-  // The squared windows add up to size / (2 hop).
+  // The products of the windows add up to span / (2 hop).
   const float scale =
-      gain * 2 * static_cast<float>(framing_.hop) / (reference_size * static_cast<float>(framing_.size));
+      gain * 2 * static_cast<float>(framing_.hop) / (reference_size * static_cast<float>(framing_.span));
   // A hop is at least as long as any vector, so each element is read before it is written.
-  for_each_bin(framing_.size, [scale, earlier_gain, now = sum.data(), before = sum.data() + framing_.hop,
-                               window = window_->single.data(), samples = samples_.data()](int i) {
+  for_each_bin(framing_.span, [scale, earlier_gain, now = sum.data(), before = sum.data() + framing_.hop,
+                               window = window_->synthesis.data(),
+                               samples = samples_.data() + framing_.size - framing_.span](int i) {
     now[i] = earlier_gain * before[i] + scale * window[i] * samples[i];
   });
 }
@@ -66,7 +67,7 @@ void Synthesiser::add(const Frame& frame, const OutputFilters& filters, int chan
   const bool differs = !frame.silent && filters.split() && channels == 2;
   if (differs) {
     invert(right_plus_left(-1));
-    differing_hops_ = framing_.size / framing_.hop + 1;
+    differing_hops_ = framing_.span / framing_.hop + 1;
   }
   if (differing_hops_ > 0) {
     --differing_hops_;

@@ -173,7 +173,7 @@ struct LiteralDelay {
   double variance = DelayModel{}.variance;
 };
 
-constexpr Framing framing{16000, 128, 64};
+constexpr Framing framing{16000, 128, 128, 64};
 constexpr int bins = framing.size / 2 + 1;
 
 // A far source of this amplitude, in noise of amplitude `hiss` that is independent in the two microphones.

@@ -40,7 +40,11 @@ void late_reverberation_is_reduced() {
 void noise_goes_from_the_first_sample() {
   for (const Method method : {Method::mvdr, Method::back_to_back}) {
     const Stage stage(1, 1, method == Method::mvdr ? Device::omnis(0.07) : Device::back_to_back(), -10);
-    g_assert_cmpfloat(stage.left_db(enhance(stage.mixture(), Settings::defaults(method)), {0, 0.05}), <, -12);
+    for (const double duration : {0.016, 0.032}) {
+      Settings settings = Settings::defaults(method);
+      settings.frame_duration = duration;
+      g_assert_cmpfloat(stage.left_db(enhance(stage.mixture(), settings), {0, 0.05}), <, -12);
+    }
   }
 }
 

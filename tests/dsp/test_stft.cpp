@@ -108,6 +108,29 @@ void spectra_are_the_windowed_dft() {
   }
 }
 
+// A plain frame of 16 ms smears the harmonics of a 125 Hz voice into one another.
+void short_frames_resolve_harmonics() {
+  for (const int rate : {16000, 48000}) {
+    const Framing framing = Framing::nearest(rate, 0.016, 0.5);
+    g_assert_cmpint(framing.delay(), ==, rate * 16 / 1000 - 1);
+    Stereo input{rate, Mono(2UL * rate)};
+    for (std::size_t i = 0; i < input.frames(); ++i) {
+      const double phase = 2 * G_PI * 125 * static_cast<double>(i) / rate;
+      input.at(i, 0) = static_cast<float>(0.1 * (std::sin(4 * phase) + std::sin(5 * phase)));
+    }
+    double between = 0;
+    double on = 0;
+    offline::for_each_frame(input, framing, [&](const Frame& frame) {
+      const auto power_at = [&](double hz) {
+        return frame.complete ? norm(frame.spectra[0][static_cast<int>(hz / framing.bin_hz())]) : 0;
+      };
+      on += power_at(500);
+      between += power_at(562.5);
+    });
+    g_assert_cmpfloat(db_from_power(between / on), <, -10);
+  }
+}
+
 void sizes_are_fast() {
   g_assert_cmpint(Framing::nearest(16000, 0.025, 0.75).size, ==, 400);
   g_assert_cmpint(Framing::nearest(44100, 0.025, 0.75).size, ==, 1120);
@@ -117,23 +140,26 @@ void sizes_are_fast() {
 
 void silence_and_bad_samples_are_not_learned_from() {
   Random random(3);
-  const Framing framing = Framing::nearest(16000, 0.032, 0.5);
-  Stereo input = offline::sensor_noise(16000, 40UL * framing.hop, random);
-  std::fill_n(&input.at(10UL * framing.hop, 0), 2 * 10 * framing.hop, 0.0F);
-  input.at(25 * framing.hop + 7, 0) = NAN;
-  input.at(30 * framing.hop + 9, 1) = -1e30F;
-  Enhancer enhancer(framed(0.032, 0.5), {}, 16000);
-  const Mono output = run(enhancer, input, 1, random);
-  g_assert_true(enhancer.rejected_samples());
-  g_assert_true(std::ranges::all_of(output, [](float sample) { return std::abs(sample) < 10; }));
-  int frames = 0;
-  int complete_frames = 0;
-  offline::for_each_frame(input, framing, [&](const Frame& frame) {
-    ++frames;
-    complete_frames += frame.complete ? 1 : 0;
-  });
-  g_assert_cmpint(frames, ==, 40 - 9);
-  g_assert_cmpint(complete_frames, ==, 39 - 11 - 2 * 2);
+  // A bad sample stays in the transform for this many hops.
+  for (const auto& [duration, spoiled_frames] : {std::pair{0.032, 2}, {0.016, 4}}) {
+    const Framing framing = Framing::nearest(16000, duration, 0.5);
+    Stereo input = offline::sensor_noise(16000, 40UL * framing.hop, random);
+    std::fill_n(&input.at(10UL * framing.hop, 0), 2 * 10 * framing.hop, 0.0F);
+    input.at(25 * framing.hop + 7, 0) = NAN;
+    input.at(30 * framing.hop + 9, 1) = -1e30F;
+    Enhancer enhancer(framed(duration, 0.5), {}, 16000);
+    const Mono output = run(enhancer, input, 1, random);
+    g_assert_true(enhancer.rejected_samples());
+    g_assert_true(std::ranges::all_of(output, [](float sample) { return std::abs(sample) < 10; }));
+    int frames = 0;
+    int complete_frames = 0;
+    offline::for_each_frame(input, framing, [&](const Frame& frame) {
+      ++frames;
+      complete_frames += frame.complete ? 1 : 0;
+    });
+    g_assert_cmpint(frames, ==, 40 - 9);
+    g_assert_cmpint(complete_frames, ==, 39 - 11 - 2 * spoiled_frames);
+  }
 }
 
 void offset_is_removed_and_low_tones_stay() {
@@ -235,6 +261,7 @@ int main(int argc, char** argv) {
   g_test_add_func("/stft/offset", offset_is_removed_and_low_tones_stay);
   g_test_add_func("/fast-math/bounds", approximations_keep_their_bounds);
   g_test_add_func("/simulation/convolution", convolution_is_the_direct_sum);
+  g_test_add_func("/stft/short-frames", short_frames_resolve_harmonics);
   g_test_add_func("/simulation/rooms", simulated_rooms_have_their_delay_and_decay);
   return g_test_run();
 }

@@ -47,8 +47,8 @@ void expect_target_in_step(const TrainingExample& example) {
 
 void examples_are_whole_and_hold_their_targets() {
   Random random(1);
-  int prolonged = 0;
-  for (int scenes = 0; scenes < 12; ++scenes) {
+  int prolonged = 0;  // the rarest kind
+  for (int scenes = 0; scenes < 100 && prolonged < 3; ++scenes) {
     const TrainingScene scene(sources(), random);
     for (int examples = 0; examples < 8; ++examples) {
       const TrainingExample example(scene, random);
@@ -61,7 +61,7 @@ void examples_are_whole_and_hold_their_targets() {
       prolonged += needed > scene_frames ? 1 : 0;
     }
   }
-  g_assert_cmpint(prolonged, >, 0);
+  g_assert_cmpint(prolonged, >=, 3);
 }
 
 void the_loss_s_gradient_matches_finite_differences() {

@@ -9,7 +9,7 @@ constexpr std::size_t hops_per_piece = 256;
 class FilteredPart {
 public:
   FilteredPart(const Framing& framing, bool remove_offset)
-      : hop_(framing.hop), hops_to_skip_(framing.size / hop_ - 1), analyser_(framing), synthesiser_(framing) {
+      : hop_(framing.hop), hops_to_skip_(framing.span / hop_ - 1), analyser_(framing), synthesiser_(framing) {
     analyser_.set_remove_offset(remove_offset);
   }
 
@@ -62,7 +62,7 @@ void enhance_scene(const SceneReader& read, int rate, const Settings& settings, 
     Mono output(frames + enhancer.held());
     std::size_t made = 0;
     // The filters stand still while the padding goes through.
-    for (std::size_t start = 0; start < frames + (last ? framing.size : 0); start += framing.hop) {
+    for (std::size_t start = 0; start < frames + (last ? framing.span : 0); start += framing.hop) {
       if (start < frames) {
         made += enhancer.process(&audio.mixture.samples[2 * start],
                                  std::min<std::size_t>(framing.hop, frames - start), &output[made], 1);

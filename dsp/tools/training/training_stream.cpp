@@ -32,7 +32,7 @@ TrainingStream::Run::Run(const TrainingScene& scene, Random& random)
       filters(example.framing.bins()),
       loss(example.framing) {
   processor->update(example.settings);
-  while (position + example.framing.hop < static_cast<std::size_t>(example.framing.size)) {
+  while (position + example.framing.hop < static_cast<std::size_t>(example.framing.span)) {
     next_frames();
   }
 }
