@@ -4,7 +4,8 @@
 #include <numeric>
 
 #include "support/speech.h"
-#include "tools/training/training_stream.h"
+#include "tools/training/loss.h"
+#include "tools/training/training_example.h"
 
 namespace {
 
@@ -64,27 +65,50 @@ void examples_are_whole_and_hold_their_targets() {
   g_assert_cmpint(prolonged, >=, 3);
 }
 
+// Two voices, of which one is chosen, in noise that the beam partly cancels.
+std::vector<FrameTruth> random_truth(int bins, float noise_level, Random& random) {
+  std::vector truth(32, FrameTruth(bins));
+  const auto draw = [&](float level) { return level * Complex{random.normal(), random.normal()}; };
+  for (FrameTruth& frame : truth) {
+    for (int k = 0; k < bins; ++k) {
+      const Complex chosen = draw(1);
+      const Complex voices = chosen + draw(0.5F);
+      const Complex cancelled = draw(noise_level);
+      frame.wanted.set(k, chosen);
+      frame.chosen.set(k, chosen);
+      frame.voices.set(k, voices);
+      frame.cancelled.set(k, cancelled);
+      frame.input.set(k, voices + cancelled + draw(noise_level));
+    }
+  }
+  return truth;
+}
+
 void the_loss_s_gradient_matches_finite_differences() {
-  TrainingStream stream(sources(), 1);
-  for (int chunks = 0; chunks < 4; ++chunks) {
-    const Chunk& chunk = stream.run_chunk(neural::built_in_weights());
+  Random random(2);
+  const Framing framing = Framing::nearest(rate, 0.032, 0.5);
+  Loss loss(framing);
+  for (const float noise_level : {0.1F, 2.0F}) {
+    const std::vector<FrameTruth> truth = random_truth(framing.speech_bins(), noise_level, random);
     for (const auto part : {&Loss::of_masks, &Loss::of_gains}) {
-      std::vector<OutputRows> slopes(chunk_frames);
-      std::vector<OutputRows> unused(chunk_frames);
-      const auto loss_at = [&](float value, std::span<OutputRows> gradient) {
-        OutputRows rows;
-        std::ranges::fill(rows.values, value);
-        LossTerms terms;
-        (chunk.loss->*part)(chunk.truth, std::vector(chunk_frames, rows), gradient, terms);
-        return terms.spectral + terms.energy + terms.lost + terms.masks;
-      };
-      loss_at(0.3F, slopes);
-      double slope = 0;
-      for (const OutputRows& frame : slopes) {
-        slope = std::accumulate(std::begin(frame.values), std::end(frame.values), slope);
+      for (const int row : {0, 1}) {
+        std::vector<OutputRows> slopes(truth.size());
+        const auto loss_at = [&](float step) {
+          OutputRows outputs;
+          std::ranges::fill(outputs.values, 0.4F);
+          std::fill_n(outputs[row], neural::band_count, 0.4F + step);
+          LossTerms terms;
+          (loss.*part)(truth, std::vector(truth.size(), outputs), slopes, terms);
+          return terms.spectral + terms.energy + terms.lost + terms.masks;
+        };
+        const double expected = (loss_at(0.01F) - loss_at(-0.01F)) / 0.02;
+        loss_at(0);
+        double slope = 0;
+        for (const OutputRows& frame : slopes) {
+          slope = std::accumulate(frame[row], frame[row] + neural::band_count, slope);
+        }
+        g_assert_cmpfloat_with_epsilon(slope / expected, 1, 0.02);
       }
-      const double expected = (loss_at(0.31F, unused) - loss_at(0.29F, unused)) / 0.02;
-      g_assert_cmpfloat_with_epsilon(slope, expected, 0.02 * std::abs(expected) + 0.02);
     }
   }
 }

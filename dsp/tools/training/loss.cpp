@@ -55,22 +55,17 @@ Loss::Loss(const Framing& framing)
   from_bins_.apply<1>({emphasis_.data(), 0}, {band_emphasis_.values, 0});
 }
 
-neural::BandRows<3> Loss::band_powers(const FrameTruth& truth) {
-  for_each_bin(bins_, [&](int k) {
-    powers_[0][k] = norm(truth.voices[k]);
-    powers_[1][k] = norm(truth.chosen[k]);
-    powers_[2][k] = norm(truth.input[k]);
-  });
-  neural::BandRows<3> bands;
-  maps_->to_bands.apply<3>(std::as_const(powers_).view(), {bands.values, band_count});
-  return bands;
-}
-
 void Loss::of_masks(std::span<const FrameTruth> truth, std::span<const OutputRows> masks,
                     std::span<OutputRows> gradient, LossTerms& terms) {
   const float weight = mask_weight / static_cast<float>(truth.size());
   for (std::size_t frame = 0; frame < truth.size(); ++frame) {
-    const neural::BandRows<3> bands = band_powers(truth[frame]);
+    for_each_bin(bins_, [this, &now = truth[frame]](int k) {
+      powers_[0][k] = norm(now.voices[k]);
+      powers_[1][k] = norm(now.chosen[k]);
+      powers_[2][k] = norm(now.input[k]);
+    });
+    neural::BandRows<3> bands;
+    maps_->to_bands.apply<3>(std::as_const(powers_).view(), {bands.values, band_count});
     for (const int row : {0, 1}) {
       terms.masks += sum_over_bins(
           band_count, [&, weight, choice_ratio = row == 1 ? clear_choice_ratio : 0, mask = masks[frame][row],

@@ -29,12 +29,6 @@ class Loss {
 public:
   explicit Loss(const Framing& framing);
 
-  const Bins& emphasis() const { return emphasis_; }
-  const Bins& audible() const { return audible_; }
-  const neural::BandRows<1>& band_emphasis() const { return band_emphasis_; }
-  // The mean powers of every voice, of the chosen ones and of the input.
-  neural::BandRows<3> band_powers(const FrameTruth& truth);
-
   // Each adds to `terms`. The number of frames is a multiple of 16.
   void of_masks(std::span<const FrameTruth> truth, std::span<const OutputRows> masks,
                 std::span<OutputRows> gradient, LossTerms& terms);

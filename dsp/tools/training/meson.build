@@ -1,6 +1,5 @@
 libtraining = static_library('dualmic-training',
   'backpropagation.cpp',
-  'chunk_export.cpp',
   'loss.cpp',
   'simulated_device.cpp',
   'sources.cpp',

@@ -1,7 +1,7 @@
 // What trainer.py calls. Arrays of weights are the floats of a FloatWeights.
 #include <deque>
 
-#include "tools/training/chunk_export.h"
+#include "tools/training/training_stream.h"
 
 using dualmic::training::FloatWeights;
 
@@ -57,14 +57,6 @@ void trainer_load_weights(Trainer* trainer, const char* file, std::size_t size) 
 // Different streams may run on different threads. It adds to the gradient.
 void trainer_run_chunk(Trainer* trainer, int stream, const FloatWeights* weights, FloatWeights* gradient,
                        dualmic::training::LossTerms* terms) {
-  const auto& fixed_point = trainer->fixed_point;
-  *terms = trainer->streams.at(stream).run_chunk(fixed_point).add_gradient(fixed_point, *weights, *gradient);
-}
-
-// Returns whether the chunk is the last of its example.
-bool trainer_export_chunk(Trainer* trainer, int stream, dualmic::training::ExportedChunk* exported) {
-  const auto& chunk = trainer->streams.at(stream).run_chunk(trainer->fixed_point);
-  export_chunk(chunk, *exported);
-  return chunk.ends_example;
+  *terms = trainer->streams.at(stream).run_chunk(trainer->fixed_point, *weights, *gradient);
 }
 }

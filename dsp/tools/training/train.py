@@ -12,13 +12,16 @@ from pathlib import Path
 
 import numpy as np
 from soap import Soap
-from trainer import LOSS_TERMS, Batches, Trainer
-from weights import Layout, aligned_zeros
+from trainer import LOSS_TERMS, Trainer
+from weights import aligned_zeros
 
 STEPS = 120_000
+STREAMS = 64  # examples under way; each step takes the next chunk of a few
+BATCH = 16
 HIGHEST_RATE = 0.002
 WARM_UP_STEPS = 200
 WEIGHT_DECAY = 0.015
+OUTLIER = 2.5  # a chunk's gradient counts for at most this many times the batch's median
 AVERAGE_STEPS = (
     500  # the saved weights are a running mean, which is better than the latest while the rate is high
 )
@@ -31,7 +34,7 @@ class Checkpoint:
     weights: np.ndarray
     average: np.ndarray
     optimisers: dict[str, Soap]
-    seconds: float = 0
+    cpu_seconds: float = 0
 
 
 def rate_share(step: int, steps: int) -> float:
@@ -39,15 +42,22 @@ def rate_share(step: int, steps: int) -> float:
     return min(1, step / WARM_UP_STEPS, (1 - step / steps) / 0.6)
 
 
-def take_step(layout: Layout, state: Checkpoint, gradient: np.ndarray, rate: float) -> None:
-    if not np.isfinite(gradient).all():
+def take_step(trainer: Trainer, state: Checkpoint, steps: int, highest_rate: float) -> np.ndarray:
+    """Returns the terms of the loss."""
+    state.step += 1
+    gradients, terms = trainer.run(state.weights, [(state.step * BATCH + i) % STREAMS for i in range(BATCH)])
+    lengths = np.sqrt([row @ row for row in gradients])
+    if not np.isfinite(lengths).all():
         raise SystemExit(f"step {state.step}: the gradient is not finite")
-    gradients = layout.split(gradient)
-    for name, array in layout.split(state.weights).items():
+    shares = np.minimum(1, OUTLIER * np.median(lengths) / (lengths + 1e-12)) / BATCH
+    gradient = trainer.layout.split(shares.astype(np.float32) @ gradients)
+    rate = highest_rate * rate_share(state.step, steps)
+    for name, array in trainer.layout.split(state.weights).items():
         array *= 1 - rate * WEIGHT_DECAY * (len(array) > 1)
-        array -= rate * state.optimisers[name].direction(gradients[name], state.step)
-    np.clip(state.weights, -layout.limits, layout.limits, out=state.weights)
+        array -= rate * state.optimisers[name].direction(gradient[name], state.step)
+    np.clip(state.weights, -trainer.layout.limits, trainer.layout.limits, out=state.weights)
     state.average += (state.weights - state.average) / min(AVERAGE_STEPS, 1 + state.step / 10)
+    return terms.mean(0)
 
 
 def save(path: Path, contents: bytes) -> None:
@@ -61,11 +71,10 @@ def train(arguments: argparse.Namespace) -> None:
     state = pickle.loads(checkpoint.read_bytes()) if checkpoint.exists() else None
     if state and arguments.start:
         raise SystemExit(f"{checkpoint} would be resumed; remove it, or leave out --start")
-
-    def make_trainer(streams: int, seed: int) -> Trainer:
-        return Trainer(arguments.library, arguments.work, streams, seed, arguments.threads)
-
-    layout = make_trainer(0, 0).layout
+    trainer = Trainer(
+        arguments.library, arguments.work, STREAMS, state.step if state else 0, arguments.threads
+    )
+    layout = trainer.layout
     if state is None:
         start = arguments.start
         first = layout.from_file(start.read_bytes()) if start else layout.initial(np.random.default_rng(0))
@@ -74,28 +83,19 @@ def train(arguments: argparse.Namespace) -> None:
         )
     weights, state.weights = state.weights, aligned_zeros(layout.size)
     state.weights[:] = weights
-    if arguments.gpu:
-        from gpu.batches import GpuBatches
-
-        next_gradient = GpuBatches(make_trainer, state.weights, state.step, arguments.threads).next_gradient
-    else:
-        next_gradient = Batches(make_trainer, state.weights, state.step).next_gradient
 
     while state.step < arguments.steps:
-        started = time.monotonic()
-        history = []
-        for _ in range(min(SAVE_STEPS, arguments.steps - state.step)):
-            state.step += 1
-            gradient, terms = next_gradient()
-            take_step(layout, state, gradient, arguments.rate * rate_share(state.step, arguments.steps))
-            history.append(terms)
-        terms = np.mean(history, axis=0)
-        state.seconds += time.monotonic() - started
+        started = time.process_time()
+        count = min(SAVE_STEPS, arguments.steps - state.step)
+        terms = np.mean(
+            [take_step(trainer, state, arguments.steps, arguments.rate) for _ in range(count)], axis=0
+        )
+        state.cpu_seconds += time.process_time() - started
         save(checkpoint, pickle.dumps(state))
         save(arguments.work / "weights.bin", layout.to_file(state.average))
         parts = ", ".join(f"{name} {term:.3f}" for name, term in zip(LOSS_TERMS, terms, strict=True))
         print(
-            f"step {state.step}, {state.seconds / 60:.2f} minutes: {terms.sum():.3f} ({parts})",
+            f"step {state.step}, {state.cpu_seconds / 60:.1f} CPU minutes: {terms.sum():.3f} ({parts})",
             flush=True,
         )
 
@@ -109,10 +109,7 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="weights to start from, in place of random ones")
     parser.add_argument("--steps", type=int, default=STEPS)
     parser.add_argument("--rate", type=float, default=HIGHEST_RATE, help="the highest learning rate")
-    parser.add_argument("--threads", type=int, default=1, help="that make the scenes")
-    parser.add_argument(
-        "--gpu", action="store_true", help="take the gradient on a CUDA GPU, in larger batches"
-    )
+    parser.add_argument("--threads", type=int, default=1, help="the result does not depend on this")
     train(parser.parse_args())
 
 

@@ -5,6 +5,15 @@ namespace {
 
 constexpr int examples_per_scene = 3;
 constexpr int examples_per_leaning_scene = 7;
+constexpr int most_bins = 513;
+
+// About 15 MB, so the streams on one thread share it.
+struct Workspace {
+  std::vector<neural::HalfState> presence{chunk_frames + 1}, gain{chunk_frames + 1};
+  std::vector<FrameTruth> truth{chunk_frames, FrameTruth(most_bins)};
+  std::vector<OutputRows> masks{chunk_frames}, gains{chunk_frames}, of_outputs{chunk_frames};
+  std::vector<neural::BlockInput> of_channels{chunk_frames};
+};
 
 void record_truth(const std::array<Frame, 3>& frames, const Beam& beam, bool pair, int bins,
                   FrameTruth& truth) {
@@ -57,51 +66,42 @@ void TrainingStream::start_example() {
   chunks_left_ = run_->example.chunks;
 }
 
-const Chunk& TrainingStream::run_chunk(const neural::Weights& weights) {
+LossTerms TrainingStream::run_chunk(const neural::Weights& fixed_point, const FloatWeights& exact,
+                                    FloatWeights& gradient) {
   const FlushDenormals flush;
   if (chunks_left_ == 0) {
     start_example();
   }
   --chunks_left_;
-  thread_local Chunk chunk;
+  thread_local Workspace work;
   Run& run = *run_;
   LearnedChain& chain = run.processor->learned_chain();
   neural::Network& network = chain.network();
-  network.use_weights(weights);
-  chunk.framing = run.example.framing;
-  chunk.log_pace = network.log_pace();
-  chunk.ends_example = chunks_left_ == 0;
-  chunk.loss = &run.loss;
+  network.use_weights(fixed_point);
 
-  static_cast<neural::HalfMemory&>(chunk.presence[0]) = network.presence_memory();
-  static_cast<neural::HalfMemory&>(chunk.gain[0]) = network.gain_memory();
+  static_cast<neural::HalfMemory&>(work.presence[0]) = network.presence_memory();
+  static_cast<neural::HalfMemory&>(work.gain[0]) = network.gain_memory();
   for (int t = 0; t < chunk_frames; ++t) {
     const std::array frames = run.next_frames();
     const double seconds = static_cast<double>(run.position) / rate;
     const bool pair = seconds < run.example.one_microphone.from || seconds >= run.example.one_microphone.to;
     const Spectra& microphones = frames[0].spectra;
-    network.record_into(&chunk.presence[t + 1], &chunk.gain[t + 1]);
+    network.record_into(&work.presence[t + 1], &work.gain[t + 1]);
     run.processor->process(microphones[0], pair ? &microphones[1] : nullptr, run.filters);
-    record_truth(frames, chain.beam(), pair, run.example.framing.speech_bins(), chunk.truth[t]);
-    chunk.masks[t] = network.presence_memory().outputs;
-    chunk.gains[t] = network.gain_memory().outputs;
+    record_truth(frames, chain.beam(), pair, run.example.framing.speech_bins(), work.truth[t]);
+    work.masks[t] = network.presence_memory().outputs;
+    work.gains[t] = network.gain_memory().outputs;
   }
-  return chunk;
-}
 
-// No gradient passes through the beam: the first half learns from its masks and from the channels.
-LossTerms Chunk::add_gradient(const neural::Weights& fixed_point, const FloatWeights& exact,
-                              FloatWeights& gradient) const {
-  const FlushDenormals flush;
-  thread_local std::vector<OutputRows> of_outputs(chunk_frames);
-  thread_local std::vector<neural::BlockInput> of_channels(chunk_frames);
-  std::ranges::fill(of_channels, neural::BlockInput{});
+  // No gradient passes through the beam: the first half learns from its masks and from the channels.
   LossTerms terms;
-  loss->of_gains(truth, gains, of_outputs, terms);
-  backpropagate({fixed_point.gain, exact.gain, log_pace}, gain, of_outputs, of_channels, gradient.gain);
-  loss->of_masks(truth, masks, of_outputs, terms);
-  backpropagate({fixed_point.presence, exact.presence, log_pace}, presence, of_outputs, of_channels,
-                gradient.presence);
+  std::ranges::fill(work.of_channels, neural::BlockInput{});
+  run.loss.of_gains(work.truth, work.gains, work.of_outputs, terms);
+  backpropagate({fixed_point.gain, exact.gain, network.log_pace()}, work.gain, work.of_outputs,
+                work.of_channels, gradient.gain);
+  run.loss.of_masks(work.truth, work.masks, work.of_outputs, terms);
+  backpropagate({fixed_point.presence, exact.presence, network.log_pace()}, work.presence, work.of_outputs,
+                work.of_channels, gradient.presence);
   return terms;
 }
 

@@ -9,30 +9,13 @@
 
 namespace dualmic::training {
 
-// The network's states before a chunk and after each of its frames, and what it should have given.
-struct Chunk {
-  static constexpr int most_bins = 513;
-
-  // `fixed_point` is what the chunk was run with, which is `exact` rounded.
-  LossTerms add_gradient(const neural::Weights& fixed_point, const FloatWeights& exact,
-                         FloatWeights& gradient) const;
-
-  Framing framing{};
-  float log_pace = 0;
-  bool ends_example = false;
-  Loss* loss = nullptr;
-  std::vector<neural::HalfState> presence{chunk_frames + 1}, gain{chunk_frames + 1};
-  std::vector<FrameTruth> truth{chunk_frames, FrameTruth(most_bins)};
-  std::vector<OutputRows> masks{chunk_frames}, gains{chunk_frames};
-};
-
 // An endless series of examples, run through the product's own stages a chunk at a time.
 class TrainingStream {
 public:
   TrainingStream(const Sources& sources, std::uint64_t seed) : sources_(sources), random_(seed) {}
 
-  // A chunk takes 15 MB, so the streams on one thread share it: it lasts until the next of them runs.
-  const Chunk& run_chunk(const neural::Weights& weights);
+  // Runs the next chunk with `fixed_point`, which is `exact` rounded, and adds to `gradient`.
+  LossTerms run_chunk(const neural::Weights& fixed_point, const FloatWeights& exact, FloatWeights& gradient);
 
 private:
   struct Run {

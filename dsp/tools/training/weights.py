@@ -1,7 +1,5 @@
 """The network's weights as one flat array, and their file. mask/neural/weights.h describes both."""
 
-from typing import Any
-
 import numpy as np
 
 FORMAT = b"dualmic weights 1\n"
@@ -24,16 +22,12 @@ class Layout:
             self.split(self._scales)[name][:] = SCALES[bits]
             self.split(self.limits)[name][:] = (2 ** (bits - 1) - 1) / SCALES[bits]
 
-    def split(self, flat: Any) -> dict[str, Any]:
-        """A view of each array, from NumPy or from PyTorch."""
+    def split(self, flat: np.ndarray) -> dict[str, np.ndarray]:
+        """A view of each array."""
         return {
             name: flat[offset : offset + rows * columns].reshape(rows, columns)
             for name, (rows, columns, _, offset) in self._arrays.items()
         }
-
-    def rounded(self, flat: np.ndarray) -> np.ndarray:
-        """As the file would hold them."""
-        return np.rint(flat * self._scales) / self._scales
 
     def _format(self, name: str) -> tuple[bytes, np.dtype]:
         """An array's heading in the file, and the type of its numbers."""

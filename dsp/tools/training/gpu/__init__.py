@@ -1,1 +1,0 @@
-"""The same gradient from a GPU, for many more frames a step. It needs PyTorch and Triton."""
