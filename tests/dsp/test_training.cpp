@@ -48,8 +48,7 @@ void expect_target_in_step(const TrainingExample& example) {
 
 void examples_are_whole_and_hold_their_targets() {
   Random random(1);
-  int prolonged = 0;  // the rarest kind
-  for (int scenes = 0; scenes < 100 && prolonged < 3; ++scenes) {
+  for (int scenes = 0; scenes < 12; ++scenes) {
     const TrainingScene scene(sources(), random);
     for (int examples = 0; examples < 8; ++examples) {
       const TrainingExample example(scene, random);
@@ -59,10 +58,8 @@ void examples_are_whole_and_hold_their_targets() {
         g_assert_true(std::ranges::all_of(sound->samples, [](float x) { return std::isfinite(x); }));
       }
       expect_target_in_step(example);
-      prolonged += needed > scene_frames ? 1 : 0;
     }
   }
-  g_assert_cmpint(prolonged, >=, 3);
 }
 
 // Two voices, of which one is chosen, in noise that the beam partly cancels.
@@ -101,7 +98,7 @@ void the_loss_s_gradient_matches_finite_differences() {
           (loss.*part)(truth, std::vector(truth.size(), outputs), slopes, terms);
           return terms.spectral + terms.energy + terms.lost + terms.masks;
         };
-        const double expected = (loss_at(0.01F) - loss_at(-0.01F)) / 0.02;
+        const double expected = (loss_at(0.002F) - loss_at(-0.002F)) / 0.004;
         loss_at(0);
         double slope = 0;
         for (const OutputRows& frame : slopes) {

@@ -13,13 +13,11 @@ namespace {
 using mvdr::Voices;
 using Role = Voice::Role;
 
-constexpr std::size_t most_chunks = 10;
-constexpr std::size_t most_added_chunks = 14;
 constexpr float unit_bin_power = 1.0F / 16;
 // Frame duration and overlap.
-constexpr std::pair shortest_framing{0.016, 0.5};
-constexpr std::array other_framings{std::pair{0.02, 0.5}, std::pair{0.025, 0.75}, std::pair{0.032, 0.75},
-                                    std::pair{0.064, 0.75}};
+constexpr std::array other_framings{std::pair{0.016, 0.5},  std::pair{0.016, 0.5}, std::pair{0.016, 0.5},
+                                    std::pair{0.016, 0.5},  std::pair{0.02, 0.5},  std::pair{0.025, 0.75},
+                                    std::pair{0.032, 0.75}, std::pair{0.064, 0.75}};
 
 Voices choose_settings(const TrainingScene& scene, TrainingExample& example, Random& random) {
   const SimulatedDevice& device = scene.device;
@@ -45,9 +43,9 @@ Voices choose_settings(const TrainingScene& scene, TrainingExample& example, Ran
   } else if (random.chance(0.015)) {
     settings.mvdr.noise_estimator = mvdr::NoiseEstimatorKind::mc_spp;
   }
-  if (random.chance(0.19)) {
+  if (random.chance(0.11)) {
     std::tie(settings.frame_duration, settings.overlap) =
-        random.chance(0.72) ? shortest_framing : other_framings.at(random.index(other_framings.size()));
+        other_framings.at(random.index(other_framings.size()));
   }
   example.framing = Framing::nearest(rate, settings.frame_duration, settings.overlap);
   return mode;
@@ -197,49 +195,12 @@ void limit_bandwidth(std::initializer_list<Stereo*> sounds, Random& random) {
   }
 }
 
-// The longest stretch in which the user is silent, less the reverberation at its start.
-Span longest_pause(std::span<const MixedVoice> voices, double seconds) {
-  constexpr double dying_seconds = 0.7;
-  std::vector<Span> turns = voices[0].turns;
-  turns.push_back({seconds, seconds});
-  Span longest{};
-  for (double from = 0; const Span& turn : turns) {
-    if (turn.from - from > longest.to - longest.from) {
-      longest = {from, turn.from};
-    }
-    from = turn.to + dying_seconds;
-  }
-  return longest;
-}
-
-bool is_steady(const VoiceLabel& label, Span span) {
-  const auto [least, most] = std::minmax_element(&label.kept[samples_in(span.from) / label_step],
-                                                 &label.kept[samples_in(span.to) / label_step]);
-  return *most - *least < 0.01F;
-}
-
-// People listen for longer than a scene lasts, and the network's memory must not drift meanwhile.
-void prolong(TrainingExample& example, Span pause, Random& random) {
-  const auto added = static_cast<int>(4 + random.index(most_added_chunks - 3));
-  const auto from = static_cast<std::ptrdiff_t>(2 * samples_in(pause.from));
-  const auto to = static_cast<std::ptrdiff_t>(2 * samples_in(pause.to));
-  const std::size_t length =
-      example.mixture.samples.size() + std::size_t{2} * added * chunk_frames * example.framing.hop;
-  for (Mono* sound : {&example.mixture.samples, &example.masks.samples, &example.output.samples}) {
-    const Mono repeated(sound->begin() + from, sound->begin() + to);
-    while (sound->size() < length) {
-      sound->insert_range(sound->begin() + to, repeated);
-    }
-  }
-  example.chunks += added;
-}
-
 }  // namespace
 
 TrainingExample::TrainingExample(const TrainingScene& scene, Random& random) {
   const Voices mode = choose_settings(scene, *this, random);
   const std::size_t chunk = static_cast<std::size_t>(chunk_frames) * framing.hop;
-  const std::size_t most = std::min<std::size_t>((scene_frames - framing.size) / chunk, most_chunks);
+  const std::size_t most = std::min<std::size_t>((scene_frames - framing.size) / chunk, 10);
   chunks = static_cast<int>(random.chance(0.55) ? most : 2 + random.index(most - 2));
   const std::size_t frames = chunks * chunk + framing.size;
   const std::size_t start = random.chance(0.6) ? 0 : random.index(scene_frames - frames + 1);
@@ -255,12 +216,8 @@ TrainingExample::TrainingExample(const TrainingScene& scene, Random& random) {
     const double from = random.chance(0.25) ? 0 : random.log_uniform(0.05, crop.to - crop.from);
     one_microphone = {from, from > 0 && random.chance(0.6) ? INFINITY : from + random.log_uniform(0.1, 5)};
   }
-  const Span pause = voices.empty() ? Span{} : longest_pause(voices, crop.to - crop.from);
-  bool prolonged = mode != Voices::nearest && pause.to - pause.from > 3 && random.chance(0.2);
   for (const MixedVoice& voice : voices) {
-    const VoiceLabel label = label_voice(voice, voices, mode, scene.device, frames / label_step + 2);
-    prolonged = prolonged && is_steady(label, pause);
-    add_voice(voice, label, start, *this);
+    add_voice(voice, label_voice(voice, voices, mode, scene.device, frames / label_step + 2), start, *this);
   }
   add_noise(scene, choose_noise_db(voices, random), mixture, random);
   scene.device.record(mixture, random);
@@ -279,9 +236,6 @@ TrainingExample::TrainingExample(const TrainingScene& scene, Random& random) {
   }
   if (random.chance(0.07)) {
     limit_bandwidth({&mixture, &masks, &output}, random);
-  }
-  if (prolonged) {
-    prolong(*this, pause, random);
   }
 }
 
