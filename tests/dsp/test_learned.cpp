@@ -48,6 +48,34 @@ void noise_goes_from_the_first_sample() {
   }
 }
 
+// As the sound of many capture devices does.
+void a_stream_that_fades_in_is_cleaned_as_well() {
+  for (const int seed : {5, 6}) {
+    Stage stage(4, seed, Device::omnis(0.07), -5);
+    stage.say(sentence(1), {90, 0.5}, 0.6);
+    Stereo fading = stage.mixture();
+    scale_between(fading, 0, 0.02, 0.01);
+    for (const double duration : {0.016, 0.032}) {
+      Settings settings = nothing_set();
+      settings.frame_duration = duration;
+      g_assert_cmpfloat(stage.gain_db(enhance(fading, settings)), >,
+                        stage.gain_db(enhance(stage.mixture(), settings)) - 0.05);
+    }
+  }
+}
+
+void the_kalman_filter_follows_a_moving_talker() {
+  Stage stage(11, 1, Device::omnis(0.07), -20);
+  stage.hiss({15, 1.5}, -5);
+  stage.say(sentence(1), {90, 0.5}, 0.3);
+  stage.say(sentence(4), {60, 0.5}, 3.5);
+  stage.say(sentence(1), {120, 0.5}, 7.2);
+  Settings fixed = aimed_at(90);
+  fixed.mvdr.rtf_estimator = mvdr::RtfEstimatorKind::fixed;
+  g_assert_cmpfloat(stage.gain_db(enhance(stage.mixture(), aimed_at(90))), >,
+                    stage.gain_db(enhance(stage.mixture(), fixed)) + 0.2);
+}
+
 void max_attenuation_is_the_floor() {
   const Stage stage(3, 1, Device::omnis(0.07), -10);
   const Stereo twice = convolve(stage.mixture().channel(0), {16000, {1, 1}}, 3UL * 16000);
@@ -150,6 +178,8 @@ int main(int argc, char** argv) {
   g_test_add_func("/learned/gain", it_beats_omlsa_and_two_microphones_beat_one);
   g_test_add_func("/learned/reverberation", late_reverberation_is_reduced);
   g_test_add_func("/learned/start", noise_goes_from_the_first_sample);
+  g_test_add_func("/learned/fade-in", a_stream_that_fades_in_is_cleaned_as_well);
+  g_test_add_func("/learned/moving", the_kalman_filter_follows_a_moving_talker);
   g_test_add_func("/learned/floor", max_attenuation_is_the_floor);
   g_test_add_func("/learned/rates-and-framings", works_at_every_rate_and_framing);
   g_test_add_func("/learned/level", level_does_not_matter);

@@ -27,6 +27,8 @@ public:
     return rate_;
   }
 
+  bool filling() const { return rate_ > steady_; }
+
 private:
   float steady_;
   float rate_ = 0;

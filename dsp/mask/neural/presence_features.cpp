@@ -7,6 +7,7 @@ namespace {
 
 constexpr float dynamic_range = 1e-7F;
 constexpr float least_share = 1e-4F;
+constexpr float unknown_level = 100;  // beyond the log2 of any power
 constexpr double floor_rise_db_per_second = 2.5;
 constexpr double peak_fall_db_per_second = 2;
 
@@ -74,8 +75,8 @@ PresenceFeatures::PresenceFeatures(const Framing& framing)
       slow_(bins_),
       in_bins_(bins_),
       direction_(framing) {
-  std::fill_n(memory_[noise_floor], band_count, 100.0F);
-  std::fill_n(memory_[peak], band_count, -100.0F);
+  std::fill_n(memory_[noise_floor], band_count, unknown_level);
+  std::fill_n(memory_[peak], band_count, -unknown_level);
 }
 
 void PresenceFeatures::compute(const Spectrum& y1, const Spectrum& y2, bool pair, const Request& request,
@@ -162,8 +163,10 @@ void PresenceFeatures::measure_aim(const Spectrum& y1, const Spectrum& y2, const
 
 void PresenceFeatures::describe_signal(float pair) {
   const float log_level = fast_log2(square(level_) + tiny_power);
+  // The first frames may be fading in, and a floor that low would take seconds to rise.
+  const float rise = fast_rate_.filling() ? unknown_level : floor_rise_;
   for_each_bin(band_count, [this, pair, log_level, floor = levels_.floor, fast = fast_share_,
-                            rate = mean_rate_.next(), rise = floor_rise_, fall = peak_fall_](int b) {
+                            rate = mean_rate_.next(), rise, fall = peak_fall_](int b) {
     const auto log_power = [&](Measure measure) { return fast_log2(in_bands_[measure][b] + floor); };
     const auto log_share = [&](Measure measure) { return fast_log2(in_bands_[measure][b] + least_share); };
     const auto follow = [&](Memory memory, float value, float share) {
