@@ -9,7 +9,8 @@ namespace dualmic {
 namespace {
 
 // A shorter frame cannot resolve a voice's harmonics, so its transform reaches as far again into the past.
-constexpr double shortest_plain_seconds = 0.021;
+// It lies between round figures, which LADSPA's floats do not hold exactly.
+constexpr double shortest_plain_seconds = 0.0205;
 
 bool is_fast_size(int size) {
   for (const int prime : {2, 3, 5, 7}) {

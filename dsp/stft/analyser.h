@@ -16,7 +16,8 @@ struct Frame {
   const Spectra& spectra;
   std::span<const float> newest_hop;  // interleaved, after conditioning
   InputLevels levels;                 // of the newest hop
-  // False if the frame holds padding, digital silence or spoiled sound: nothing may be learned from it.
+  // False if the span holds padding or digital silence, or the transform spoiled sound: nothing may be
+  // learned from it.
   bool complete;
   bool padded;  // the newest hop was not full
   bool silent;  // the span is all zero; the spectra are then left as they were

@@ -62,9 +62,10 @@ void unit_gain_returns_the_input() {
 
 void split_filters_give_two_channels() {
   Random random(7);
-  for (const int rate : {8000, 22050, 48000}) {
-    const Framing framing = Framing::nearest(rate, 0.032, 0.5);
-    const Stereo input = offline::sensor_noise(rate, framing.size, random);
+  for (const auto& [rate, duration] :
+       {std::pair{8000, 0.032}, {22050, 0.016}, {22050, 0.032}, {48000, 0.016}, {48000, 0.032}}) {
+    const Framing framing = Framing::nearest(rate, duration, 0.5);
+    const Stereo input = offline::sensor_noise(rate, framing.span, random);
     OutputFilters filters(framing.bins());
     filters.right.swap_inputs();
     filters.layout = OutputLayout::sides;
@@ -136,6 +137,11 @@ void sizes_are_fast() {
   g_assert_cmpint(Framing::nearest(44100, 0.025, 0.75).size, ==, 1120);
   g_assert_cmpint(Framing::nearest(44100, 0.032, 0.5).size, ==, 1400);
   g_assert_cmpint(Framing::nearest(48000, 0.032, 0.5).hop, ==, 768);
+  // LADSPA gives the duration as a float.
+  for (int ms = 16; ms <= 64; ++ms) {
+    const Framing framing = Framing::nearest(16000, static_cast<float>(ms / 1000.0), 0.5);
+    g_assert_cmpint(framing.size / framing.span, ==, ms <= 20 ? 2 : 1);
+  }
 }
 
 void silence_and_bad_samples_are_not_learned_from() {

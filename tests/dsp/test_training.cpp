@@ -35,19 +35,22 @@ const Sources& sources() {
   return all;
 }
 
-// The target's share of the mixture is about 1 if the two are in step, and about 0 if they are not.
-void expect_target_in_step(const TrainingExample& example) {
+// The target's share of the mixture is about 1 if the two are in step, and about 0 if they are not. Returns
+// whether the target was loud enough to tell.
+bool expect_target_in_step(const TrainingExample& example) {
   const Mono mixture = example.mixture.channel(0);
   const Mono target = example.output.channel(0);
   const double energy = std::inner_product(target.begin(), target.end(), target.begin(), 0.0);
-  if (energy > 0.1 * std::inner_product(mixture.begin(), mixture.end(), mixture.begin(), 0.0)) {
-    g_assert_cmpfloat(std::inner_product(target.begin(), target.end(), mixture.begin(), 0.0) / energy, >,
-                      0.7);
+  if (energy <= 0.1 * std::inner_product(mixture.begin(), mixture.end(), mixture.begin(), 0.0)) {
+    return false;
   }
+  g_assert_cmpfloat(std::inner_product(target.begin(), target.end(), mixture.begin(), 0.0) / energy, >, 0.7);
+  return true;
 }
 
 void examples_are_whole_and_hold_their_targets() {
   Random random(1);
+  int checked = 0;
   for (int scenes = 0; scenes < 12; ++scenes) {
     const TrainingScene scene(sources(), random);
     for (int examples = 0; examples < 8; ++examples) {
@@ -57,9 +60,10 @@ void examples_are_whole_and_hold_their_targets() {
         g_assert_cmpuint(sound->frames(), >=, needed + example.framing.size);
         g_assert_true(std::ranges::all_of(sound->samples, [](float x) { return std::isfinite(x); }));
       }
-      expect_target_in_step(example);
+      checked += expect_target_in_step(example) ? 1 : 0;
     }
   }
+  g_assert_cmpint(checked, >, 12 * 8 / 2);
 }
 
 // Two voices, of which one is chosen, in noise that the beam partly cancels.
@@ -88,22 +92,33 @@ void the_loss_s_gradient_matches_finite_differences() {
   for (const float noise_level : {0.1F, 2.0F}) {
     const std::vector<FrameTruth> truth = random_truth(framing.speech_bins(), noise_level, random);
     for (const auto part : {&Loss::of_masks, &Loss::of_gains}) {
+      const auto loss_at = [&](std::span<const OutputRows> outputs, std::span<OutputRows> slopes) {
+        LossTerms terms;
+        (loss.*part)(truth, outputs, slopes, terms);
+        return terms.spectral + terms.energy + terms.lost + terms.masks;
+      };
+      std::vector<OutputRows> outputs(truth.size());
+      for (OutputRows& frame : outputs) {
+        std::ranges::generate(frame.values, [&] { return static_cast<float>(random.uniform(0.2, 0.8)); });
+      }
+      std::vector<OutputRows> slopes(truth.size());
+      loss_at(outputs, slopes);
+
+      // Steps that follow the signs of the slopes find any slope that is in the wrong band or frame.
+      constexpr float step = 0.002F;
+      std::vector<OutputRows> unused(truth.size());
       for (const int row : {0, 1}) {
-        std::vector<OutputRows> slopes(truth.size());
-        const auto loss_at = [&](float step) {
-          OutputRows outputs;
-          std::ranges::fill(outputs.values, 0.4F);
-          std::fill_n(outputs[row], neural::band_count, 0.4F + step);
-          LossTerms terms;
-          (loss.*part)(truth, std::vector(truth.size(), outputs), slopes, terms);
-          return terms.spectral + terms.energy + terms.lost + terms.masks;
-        };
-        const double expected = (loss_at(0.002F) - loss_at(-0.002F)) / 0.004;
-        loss_at(0);
+        std::vector above = outputs;
+        std::vector below = outputs;
         double slope = 0;
-        for (const OutputRows& frame : slopes) {
-          slope = std::accumulate(frame[row], frame[row] + neural::band_count, slope);
+        for (std::size_t t = 0; t < truth.size(); ++t) {
+          for (int b = 0; b < neural::band_count; ++b) {
+            above[t][row][b] += std::copysign(step, slopes[t][row][b]);
+            below[t][row][b] -= std::copysign(step, slopes[t][row][b]);
+            slope += std::abs(slopes[t][row][b]);
+          }
         }
+        const double expected = (loss_at(above, unused) - loss_at(below, unused)) / (2 * step);
         g_assert_cmpfloat_with_epsilon(slope / expected, 1, 0.02);
       }
     }

@@ -163,7 +163,7 @@ void PresenceFeatures::measure_aim(const Spectrum& y1, const Spectrum& y2, const
 
 void PresenceFeatures::describe_signal(float pair) {
   const float log_level = fast_log2(square(level_) + tiny_power);
-  // The first frames may be fading in, and a floor that low would take seconds to rise.
+  // The first 50 ms may be fading in, and a floor that low would take seconds to rise.
   const float rise = fast_rate_.filling() ? unknown_level : floor_rise_;
   for_each_bin(band_count, [this, pair, log_level, floor = levels_.floor, fast = fast_share_,
                             rate = mean_rate_.next(), rise, fall = peak_fall_](int b) {
