@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "support/speech.h"
+#include "tools/analysis/metrics.h"
 #include "tools/training/loss.h"
 #include "tools/training/training_example.h"
 
@@ -40,8 +41,8 @@ const Sources& sources() {
 bool expect_target_in_step(const TrainingExample& example) {
   const Mono mixture = example.mixture.channel(0);
   const Mono target = example.output.channel(0);
-  const double energy = std::inner_product(target.begin(), target.end(), target.begin(), 0.0);
-  if (energy <= 0.1 * std::inner_product(mixture.begin(), mixture.end(), mixture.begin(), 0.0)) {
+  const double energy = offline::energy(target);
+  if (energy <= 0.1 * offline::energy(mixture)) {
     return false;
   }
   g_assert_cmpfloat(std::inner_product(target.begin(), target.end(), mixture.begin(), 0.0) / energy, >, 0.7);
